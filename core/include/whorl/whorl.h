@@ -1,0 +1,12 @@
+/* Everything in Whorl's C interface. */
+#ifndef WHORL_WHORL_H
+#define WHORL_WHORL_H
+
+#include "array.h"
+#include "context.h"
+#include "filaments.h"
+#include "flow.h"
+#include "grid.h"
+#include "lines.h"
+
+#endif

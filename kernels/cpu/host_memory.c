@@ -1,0 +1,61 @@
+/* Host memory: how to get it fast, and how much is left. */
+#include "backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+static const size_t HUGE_PAGE = (size_t)2 << 20U;
+
+void *whorl_host_allocate(size_t bytes) {
+  const bool large = bytes >= HUGE_PAGE;
+  void *memory = NULL;
+  if (posix_memalign(&memory, large ? HUGE_PAGE : 64, bytes ? bytes : 1) != 0) {
+    return NULL;
+  }
+  if (large) {
+    madvise(memory, bytes, MADV_HUGEPAGE); /* first touch is several times faster */
+  }
+  return memory;
+}
+
+/* The number after `key` in a file of lines "key number", or `missing`. */
+static double number_in(const char *path, const char *key, double missing) {
+  FILE *file = fopen(path, "re");
+  if (!file) {
+    return missing;
+  }
+  double number = missing;
+  char line[256];
+  const size_t length = strlen(key);
+  while (fgets(line, sizeof line, file)) {
+    if (strncmp(line, key, length) == 0) {
+      char *end = NULL;
+      const double parsed = strtod(line + length, &end);
+      number = end > line + length ? parsed : missing;
+      break;
+    }
+  }
+  (void)fclose(file);
+  return number;
+}
+
+static double least(double a, double b) { return a < b ? a : b; }
+
+static double left_under(int resource, const char *usage_key) {
+  struct rlimit limit;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+    return 0x1p62;
+  }
+  return (double)limit.rlim_cur - 1024 * number_in("/proc/self/status", usage_key, 0);
+}
+
+size_t whorl_host_available(void) {
+  double bytes = 1024 * number_in("/proc/meminfo", "MemAvailable:", 0x1p52);
+  bytes = least(bytes, number_in("/sys/fs/cgroup/memory.max", "", 0x1p62) -
+                           number_in("/sys/fs/cgroup/memory.stat", "anon ", 0));
+  bytes = least(bytes, least(left_under(RLIMIT_AS, "VmSize:"), left_under(RLIMIT_DATA, "VmData:")));
+  return bytes > 0 ? (size_t)bytes : 0;
+}

@@ -1,0 +1,23 @@
+# In a filter's XML, @NAME@ stands for the file xml/shared/NAME.xml.
+file(GLOB fragments CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/shared/*.xml")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fragments})
+foreach(fragment IN LISTS fragments)
+  cmake_path(GET fragment STEM name)
+  file(READ "${fragment}" ${name})
+endforeach()
+
+file(GLOB filters CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/*.xml")
+set(configured "")
+foreach(filter IN LISTS filters)
+  cmake_path(GET filter FILENAME name)
+  configure_file("${filter}" "xml/${name}" @ONLY)
+  list(APPEND configured "${CMAKE_CURRENT_BINARY_DIR}/xml/${name}")
+endforeach()
+
+paraview_add_plugin(Whorl
+  VERSION ${PROJECT_VERSION}
+  REQUIRED_ON_SERVER REQUIRED_ON_CLIENT
+  MODULES Whorl::Filters
+  MODULE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/filters/vtk.module"
+  SERVER_MANAGER_XML ${configured}
+  XML_DOCUMENTATION OFF)

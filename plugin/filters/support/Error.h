@@ -1,0 +1,20 @@
+#ifndef WHORL_SUPPORT_ERROR_H
+#define WHORL_SUPPORT_ERROR_H
+
+#include <whorl/context.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace whorl {
+
+/// Ends a filter's execution with a message that names the cause and the remedy.
+struct Error : std::runtime_error {
+  explicit Error(const std::string &message, whorl_status status = WHORL_INVALID_INPUT)
+      : std::runtime_error(message), Status(status) {}
+  whorl_status Status;
+};
+
+} // namespace whorl
+
+#endif

@@ -1,0 +1,35 @@
+// Describes a VTK grid to the core.
+#ifndef WHORL_SUPPORT_GRIDSPEC_H
+#define WHORL_SUPPORT_GRIDSPEC_H
+
+#include "Arrays.h"
+
+#include <whorl/grid.h>
+
+#include <array>
+#include <vector>
+
+class vtkDataSet;
+
+namespace whorl {
+
+class GridSpec {
+public:
+  /// `grid` is an image, a rectilinear grid or a structured grid.
+  GridSpec(vtkDataSet *grid, int association, const std::array<whorl_wrap, 3> &wrap = {});
+
+  /// Points into this object.
+  whorl_grid_spec Get() const;
+  /// Whether both describe the same nodes, as the steps of a time series do.
+  bool operator==(const GridSpec &other) const;
+
+private:
+  whorl_grid_spec Spec{};
+  std::array<std::vector<double>, 3> Coordinates;
+  ArrayView Positions;
+  vtkMTimeType PositionsTime = 0;
+};
+
+} // namespace whorl
+
+#endif

@@ -1,0 +1,19 @@
+// Turns the core's lines into polydata.
+#ifndef WHORL_SUPPORT_LINES_H
+#define WHORL_SUPPORT_LINES_H
+
+#include <whorl/lines.h>
+
+class vtkDataSetAttributes;
+class vtkPolyData;
+
+namespace whorl {
+
+/// Sets the points, the polylines (vertices, for lines of one point), their cell arrays and Swirl, and
+/// interpolates the numeric arrays of `nodeArrays` at the points.
+void WriteLines(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttributes *nodeArrays,
+                vtkPolyData *output);
+
+} // namespace whorl
+
+#endif

@@ -1,0 +1,189 @@
+#include "vtkWhorlFlowAlgorithm.h"
+
+#include "support/Arrays.h"
+#include "support/DefaultVectors.h"
+#include "support/Error.h"
+#include "support/GridInput.h"
+#include "support/GridSpec.h"
+
+#include <whorl/flow.h>
+
+#include <vtkCellData.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkPointData.h>
+
+#include <tuple>
+
+using whorl::ArrayView;
+using whorl::Index3;
+
+namespace {
+
+constexpr int Points = vtkDataObject::FIELD_ASSOCIATION_POINTS, Cells = vtkDataObject::FIELD_ASSOCIATION_CELLS;
+
+std::array<whorl_wrap, 3> ChooseWraps(const int periodic[3], int end, const whorl_flow_spec &spec, int parts,
+                                      Index3 shape) {
+  const int64_t tuples[3] = {shape[0], shape[1], shape[2]};
+  std::array<whorl_wrap, 3> wraps{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (periodic[axis]) {
+      const bool repeated = end == vtkWhorlFlowAlgorithm::END_AUTOMATIC
+                                ? whorl_ends_match(spec.parts, parts, tuples, axis)
+                                : end == vtkWhorlFlowAlgorithm::END_REPEATED;
+      wraps[axis] = repeated ? WHORL_PERIODIC_REPEATED : WHORL_PERIODIC;
+    }
+  }
+  return wraps;
+}
+
+/// Fills in the user's mask and VTK's own. The views must outlive the spec.
+std::vector<ArrayView> SetMasks(whorl_flow_spec &spec, vtkDataSet *data, int association,
+                                const std::string &name) {
+  std::vector<ArrayView> views;
+  const auto add = [&](int where, const std::string &array, unsigned bits, bool optional) {
+    if (!optional || data->GetAttributes(where)->GetArray(array.c_str())) {
+      views.emplace_back(whorl::FindArray(data, where, array, "Mask"));
+      spec.masks[views.size() - 1] = {views.back().View, where == Cells ? WHORL_AT_CELLS : WHORL_AT_POINTS,
+                                      bits};
+    }
+  };
+  if (!name.empty()) {
+    add(association, name, 0, false);
+  }
+  add(Points, "vtkValidPointMask", 0, true);
+  add(Points, vtkDataSetAttributes::GhostArrayName(), vtkDataSetAttributes::HIDDENPOINT, true);
+  add(Cells, vtkDataSetAttributes::GhostArrayName(), vtkDataSetAttributes::HIDDENCELL, true);
+  return views;
+}
+
+} // namespace
+
+/// Each stage with what it was made from. Members are destroyed from the last, so the flow goes first.
+struct vtkWhorlFlowAlgorithm::Cache {
+  std::tuple<vtkDataObject *, vtkMTimeType, int, Index3> InputKey;
+  std::optional<whorl::GridInput> Input;
+  std::optional<whorl::GridSpec> Spec;
+  std::unique_ptr<whorl_grid, void (*)(whorl_grid *)> Grid{nullptr, whorl_grid_destroy};
+  std::tuple<std::vector<std::string>, int, std::string, int, Index3, int> FlowKey;
+  double Uploads = 0;
+  std::unique_ptr<whorl_flow, void (*)(whorl_flow *)> Flow{nullptr, whorl_flow_destroy};
+};
+
+vtkWhorlFlowAlgorithm::vtkWhorlFlowAlgorithm() : Kept(std::make_unique<Cache>()) {}
+vtkWhorlFlowAlgorithm::~vtkWhorlFlowAlgorithm() = default;
+
+int vtkWhorlFlowAlgorithm::FillInputPortInformation(int /*port*/, vtkInformation *info) {
+  info->Set(INPUT_REQUIRED_DATA_TYPE(), "vtkDataSet");
+  info->Append(INPUT_REQUIRED_DATA_TYPE(), "vtkCompositeDataSet");
+  return 1;
+}
+
+void vtkWhorlFlowAlgorithm::ReleaseGridData() {}
+
+void vtkWhorlFlowAlgorithm::ReleaseDeviceData() {
+  this->ReleaseGridData();
+  this->Kept->Flow.reset();
+  this->Kept->Grid.reset();
+}
+
+whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(vtkDataObject *input) const {
+  const Selection vectors = this->Selected(this->UseComponents ? COMPONENT_X_SLOT : VECTORS_SLOT);
+  whorl::VectorArrays chosen{vectors.Association, {vectors.Name}};
+  if (!this->UseComponents) {
+    const auto blocks = whorl::BlocksOf(input);
+    return vectors.Name.empty() && !blocks.empty() ? whorl::DefaultVectors(blocks[0]) : chosen;
+  }
+  for (const int slot : {COMPONENT_Y_SLOT, COMPONENT_Z_SLOT}) {
+    const Selection component = this->Selected(slot);
+    if (component.Name.empty()) {
+      continue;
+    }
+    if (chosen.Names[0].empty()) {
+      chosen = {component.Association, {}};
+    }
+    if (component.Association != chosen.Association) {
+      throw whorl::Error("The components mix point and cell arrays. Choose all from one kind.");
+    }
+    chosen.Names.push_back(component.Name);
+  }
+  if (chosen.Names.size() < 2) {
+    throw whorl::Error("Use Components is on, but they are not chosen. Set Component X, Y and Z.");
+  }
+  return chosen;
+}
+
+vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject *input) {
+  Cache &kept = *this->Kept;
+  const whorl::VectorArrays vectors = this->ChooseVectors(input);
+  const Index3 sampling{this->SamplingDimensions[0], this->SamplingDimensions[1], this->SamplingDimensions[2]};
+  const auto inputKey = std::make_tuple(input, whorl::ContentTime(input), vectors.Association, sampling);
+  if (!kept.Input || kept.InputKey != inputKey) {
+    kept.Flow.reset();
+    kept.Input.emplace(input, vectors.Association, this->Resamples ? std::optional(sampling) : std::nullopt);
+    kept.InputKey = {input, whorl::ContentTime(input), vectors.Association, sampling};
+  }
+  vtkDataSet *data = kept.Input->Data();
+  const auto inData = [&](int association) {
+    return kept.Input->IsResampled() || association != Cells ? Points : Cells;
+  };
+  const int association = inData(vectors.Association);
+
+  const Selection mask = this->Selected(MASK_SLOT);
+  const auto flowKey =
+      std::make_tuple(vectors.Names, mask.Association, mask.Name, this->Precision,
+                      Index3{this->Periodic[0], this->Periodic[1], this->Periodic[2]}, this->PeriodicEnd);
+  if (!kept.Flow || kept.FlowKey != flowKey) {
+    kept.Flow.reset();
+    whorl_flow_spec spec{};
+    spec.precision = static_cast<whorl_precision>(this->Precision);
+    spec.keep_gaps = !this->FillsGaps;
+    std::vector<ArrayView> parts;
+    for (const std::string &name : vectors.Names) {
+      parts.emplace_back(
+          whorl::FindArray(data, association, name, this->UseComponents ? "the components" : "Vectors"));
+      spec.parts[parts.size() - 1] = parts.back().View;
+    }
+    const std::vector<ArrayView> masks = SetMasks(spec, data, inData(mask.Association), mask.Name);
+
+    const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
+    const whorl::GridSpec gridSpec(
+        data, association,
+        ChooseWraps(this->Periodic, this->PeriodicEnd, spec, static_cast<int>(parts.size()), shape));
+    if (!kept.Grid || !(gridSpec == *kept.Spec)) {
+      this->ReleaseDeviceData();
+      const whorl_grid_spec described = gridSpec.Get();
+      whorl_grid *grid = nullptr;
+      this->Check(whorl_grid_create(this->Context(), &described, &grid));
+      kept.Grid.reset(grid);
+    }
+    kept.Spec = gridSpec;
+
+    whorl_flow *flow = nullptr;
+    this->Check(whorl_flow_create(kept.Grid.get(), &spec, &flow));
+    kept.Flow.reset(flow);
+    kept.FlowKey = flowKey;
+    ++kept.Uploads;
+  }
+  return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get()};
+}
+
+void vtkWhorlFlowAlgorithm::DescribeInput(vtkDataObject *output) const {
+  whorl::AddField(output, "FieldUploads", {this->Kept->Uploads}, VTK_INT);
+  if (this->Kept->Input->IsResampled()) {
+    const Index3 n = *whorl::DimensionsOf(this->Kept->Input->Data());
+    whorl::AddField(output, "SamplingDimensions", {n.begin(), n.end()}, VTK_INT);
+  }
+}
+
+void vtkWhorlFlowAlgorithm::DescribeSolve(vtkInformationVector *outputs, int iterations, bool converged,
+                                          const std::string &advice) {
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
+    vtkDataObject *output = vtkDataObject::GetData(outputs, port);
+    whorl::AddField(output, "Iterations", {static_cast<double>(iterations)}, VTK_INT);
+    whorl::AddField(output, "Converged", {converged ? 1.0 : 0.0}, VTK_INT);
+  }
+  if (!converged) {
+    vtkWarningMacro("The solver did not converge in " << iterations << " iterations. " << advice);
+  }
+}

@@ -1,0 +1,80 @@
+/**
+ * @class vtkWhorlFlowAlgorithm
+ * @brief A Whorl filter that reads a vector field on a grid.
+ *
+ * It keeps the grid and the field on the device, so that a new setting uploads nothing and a new time
+ * step uploads only the field.
+ */
+#ifndef vtkWhorlFlowAlgorithm_h
+#define vtkWhorlFlowAlgorithm_h
+
+#include "vtkWhorlAlgorithm.h"
+
+struct whorl_flow;
+struct whorl_grid;
+namespace whorl {
+class GridInput;
+struct VectorArrays;
+} // namespace whorl
+
+class VTKWHORLFILTERS_EXPORT vtkWhorlFlowAlgorithm : public vtkWhorlAlgorithm {
+public:
+  vtkAbstractTypeMacro(vtkWhorlFlowAlgorithm, vtkWhorlAlgorithm);
+
+  /** The slots of SelectArray(). A subclass numbers its own from FIRST_FREE_SLOT. */
+  enum { VECTORS_SLOT, COMPONENT_X_SLOT, COMPONENT_Y_SLOT, COMPONENT_Z_SLOT, MASK_SLOT, FIRST_FREE_SLOT };
+  enum { END_AUTOMATIC, END_REPEATED, END_NOT_REPEATED };
+
+  /** A whorl_precision. */
+  vtkSetMacro(Precision, int);
+  vtkGetMacro(Precision, int);
+  vtkSetMacro(UseComponents, bool);
+  vtkGetMacro(UseComponents, bool);
+  vtkSetVector3Macro(Periodic, int);
+  vtkGetVector3Macro(Periodic, int);
+  vtkSetMacro(PeriodicEnd, int);
+  vtkGetMacro(PeriodicEnd, int);
+  vtkSetVector3Macro(SamplingDimensions, int);
+  vtkGetVector3Macro(SamplingDimensions, int);
+
+protected:
+  vtkWhorlFlowAlgorithm();
+  ~vtkWhorlFlowAlgorithm() override;
+
+  struct LoadedFlow {
+    const whorl::GridInput *Input = nullptr;
+    int Association = 0; ///< of the nodes, in Input->Data()
+    const whorl_grid *Grid = nullptr;
+    const whorl_flow *Flow = nullptr;
+  };
+
+  /** Brings the input's field to the device, unless it is there already. */
+  LoadedFlow LoadFlow(vtkDataObject *input);
+  /** Adds the field data that tell how the input was read. */
+  void DescribeInput(vtkDataObject *output) const;
+  /** Adds Iterations and Converged, and warns if a solver did not converge. */
+  void DescribeSolve(vtkInformationVector *outputs, int iterations, bool converged, const std::string &advice);
+
+  /** Called before the grid is destroyed: drop whatever was made from it. */
+  virtual void ReleaseGridData();
+  void ReleaseDeviceData() override;
+  int FillInputPortInformation(int port, vtkInformation *info) override;
+
+  /** For the subclass's constructor: whether input that is no grid is resampled, and small gaps filled. */
+  bool Resamples = false;
+  bool FillsGaps = false;
+
+private:
+  whorl::VectorArrays ChooseVectors(vtkDataObject *input) const;
+
+  int Precision = 0;
+  bool UseComponents = false;
+  int Periodic[3] = {0, 0, 0};
+  int PeriodicEnd = END_AUTOMATIC;
+  int SamplingDimensions[3] = {0, 0, 0};
+
+  struct Cache;
+  std::unique_ptr<Cache> Kept;
+};
+
+#endif

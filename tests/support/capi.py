@@ -1,0 +1,104 @@
+"""The C interface through ctypes: contexts, grids and flows. Arrays are indexed [z, y, x, component]."""
+
+import ctypes as c
+
+import harness
+import numpy as np
+
+lib = c.CDLL(str(harness.BUILD / "lib" / "libwhorl.so"))
+lib.whorl_message.restype = lib.whorl_context_device_name.restype = c.c_char_p
+lib.whorl_context_take_peak_memory.restype = c.c_size_t
+lib.whorl_context_stream.restype = c.c_void_p
+
+TYPES = ["float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+OPEN, PERIODIC, REPEATED = range(3)
+
+
+class WhorlError(Exception):
+    pass
+
+
+class Array(c.Structure):
+    _fields_ = [("data", c.c_void_p), ("type", c.c_int), ("components", c.c_int), ("location", c.c_int)]
+
+
+class GridSpec(c.Structure):
+    _fields_ = [
+        ("points", c.c_int64 * 3),
+        ("centering", c.c_int),
+        ("wrap", c.c_int * 3),
+        ("origin", c.c_double * 3),
+        ("spacing", c.c_double * 3),
+        ("axes", c.c_double * 9),
+        ("coordinates", c.c_void_p * 3),
+        ("positions", Array),
+    ]
+
+
+class Mask(c.Structure):
+    _fields_ = [("array", Array), ("centering", c.c_int), ("hidden_bits", c.c_uint)]
+
+
+class FlowSpec(c.Structure):
+    _fields_ = [("parts", Array * 3), ("masks", Mask * 4), ("precision", c.c_int), ("keep_gaps", c.c_bool)]
+
+
+def view(values, components):
+    """A whorl_array over a contiguous NumPy array, which must outlive the call."""
+    assert values.flags.c_contiguous
+    return Array(values.ctypes.data, TYPES.index(values.dtype.name), components, 0)
+
+
+class Handle:
+    """An object of the C interface, destroyed after those made from it."""
+
+    def __init__(self, parent, destroy):
+        self.parent, self.destroy, self._as_parameter_ = parent, destroy, c.c_void_p()
+        self.context = parent and (parent.context or parent)
+
+    def __del__(self):
+        self.destroy(self)
+
+    def check(self, status):
+        if status:
+            raise WhorlError(lib.whorl_message(self.context or self).decode())
+
+
+class Context(Handle):
+    def __init__(self, device=harness.DEVICE):
+        super().__init__(None, lib.whorl_context_destroy)
+        self.check(lib.whorl_context_create(["Auto", "GPU", "CPU"].index(device), 0, c.byref(self._as_parameter_)))
+        self.name = lib.whorl_context_device_name(self).decode()
+
+
+class Grid(Handle):
+    """`points` counts along x, y and z."""
+
+    def __init__(self, context, points, spacing=1.0, coordinates=None, positions=None, wrap=(0, 0, 0), cells=False):
+        super().__init__(context, lib.whorl_grid_destroy)
+        self.cells = cells
+        spec = GridSpec(tuple(points), int(cells), tuple(wrap), spacing=tuple(np.broadcast_to(spacing, 3)))
+        if coordinates is not None:
+            coordinates = [np.ascontiguousarray(axis, float) for axis in coordinates]
+            spec.coordinates[:] = [axis.ctypes.data for axis in coordinates]
+        if positions is not None:
+            positions = np.ascontiguousarray(positions)
+            spec.positions = view(positions, 3)
+        self.check(lib.whorl_grid_create(context, c.byref(spec), c.byref(self._as_parameter_)))
+
+
+class Flow(Handle):
+    def __init__(self, grid, velocity, mask=None, double=False, keep_gaps=False):
+        super().__init__(grid, lib.whorl_flow_destroy)
+        velocity = np.ascontiguousarray(velocity)
+        self.shape, self.double = velocity.shape[:-1], double
+        spec = FlowSpec(precision=int(double), keep_gaps=keep_gaps)
+        spec.parts[0] = view(velocity, velocity.shape[-1])
+        if mask is not None:
+            mask = np.ascontiguousarray(mask, np.uint8)
+            spec.masks[0] = Mask(view(mask, 1), int(grid.cells), 0)
+        self.check(lib.whorl_flow_create(grid, c.byref(spec), c.byref(self._as_parameter_)))
+
+
+def has_gpu():
+    return Context("Auto").name.startswith("GPU")
