@@ -1,5 +1,5 @@
 <StringVectorProperty name="Vectors" label="Vectors" command="SelectArray" number_of_elements="5"
-  element_types="0 0 0 0 2" default_values_delimiter=";" default_values="0;0;0;0;None">
+  element_types="0 0 0 0 2">
   <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="vectors">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>
