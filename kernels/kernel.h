@@ -51,7 +51,7 @@
 /* The sums are 0 after a fault. */
 #define SITE_SUM_KERNEL(name, terms) \
   KERNEL_TABLE(name) \
-  INLINE void run_##name(whorl_engine engine, const name##_args *args, double sums[static terms]) { \
+  INLINE void run_##name(whorl_engine engine, const name##_args *args, double sums[static(terms)]) { \
     for (int term = 0; term < (terms); ++term) { \
       sums[term] = 0; \
     } \

@@ -104,7 +104,7 @@ whorl_backend *whorl_cuda_open(int ordinal, char *reason, size_t reason_size) {
     (void)snprintf(reason, reason_size, "no NVIDIA driver is installed");
     return nullptr;
   }
-  auto *cuda = new (std::nothrow) cuda_backend{};
+  auto *cuda = new (std::nothrow) cuda_backend();
   if (!cuda) {
     (void)snprintf(reason, reason_size, "the host is out of memory");
     return nullptr;

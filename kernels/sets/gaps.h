@@ -103,7 +103,7 @@ typedef struct {
 INLINE void mark_gaps(const mark_gaps_args *a, int64_t node) {
   const int state = a->state[node];
   const bool gap = (a->obstacle[node] == 0) | (((state & a->ragged) != 0) & (a->wide[node] == 0));
-  a->state[node] = (uint8_t)((state != NODE_VALID) & gap ? NODE_GAP : state);
+  a->state[node] = (uint8_t)(((state != NODE_VALID) & gap) ? NODE_GAP : state);
 }
 ITEM_KERNEL(mark_gaps)
 

@@ -52,8 +52,8 @@ vtkSmartPointer<vtkDataArray> JoinArray(vtkDataSet *whole, const std::vector<Til
                                         const std::function<vtkDataArray *(vtkDataSet *)> &partOf) {
   const std::string name = model->GetName() ? model->GetName() : "";
   const Index3 shape = ShapeOf(*DimensionsOf(whole), association);
-  const auto joined = NewArray(name, ArrayView(model).Owner->GetDataType(), model->GetNumberOfComponents(),
-                               vtkIdType{shape[0]} * shape[1] * shape[2]);
+  auto joined = NewArray(name, ArrayView(model).Owner->GetDataType(), model->GetNumberOfComponents(),
+                         vtkIdType{shape[0]} * shape[1] * shape[2]);
   memset(joined->GetVoidPointer(0), 0, joined->GetNumberOfValues() * joined->GetDataTypeSize());
   for (const Tile &tile : tiles) {
     vtkDataArray *part = partOf(tile.Block);
