@@ -1,0 +1,26 @@
+# A .tar.gz and, for the system's ParaView, a .deb. A plugin loads in one ParaView release only, so both
+# carry its version in their names.
+set(paraview_release ${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR})
+set(CPACK_PACKAGE_NAME whorl-paraview${paraview_release})
+set(CPACK_PACKAGE_FILE_NAME ${CPACK_PACKAGE_NAME}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+set(CPACK_PACKAGE_CONTACT "The Whorl authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_GENERATOR TGZ)
+install(DIRECTORY sample_data docs/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/whorl" PATTERN __pycache__ EXCLUDE)
+
+if(WHORL_PARAVIEW_BIN STREQUAL /usr/bin)
+  list(APPEND CPACK_GENERATOR DEB)
+  math(EXPR next_minor "${ParaView_VERSION_MINOR} + 1")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A ParaView plugin, and the C library under it with its headers.")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "paraview (>= ${paraview_release}), paraview (<< ${ParaView_VERSION_MAJOR}.${next_minor}~)")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-paraview)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # also runs ldconfig
+  set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/PackageAutoload.cmake")
+endif()
+include(CPack)
