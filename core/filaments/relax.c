@@ -1,0 +1,212 @@
+/* Heavy-ball descent on the Ginzburg-Landau energy, from a single node up to the finest level.
+ *
+ * The start is one node of value 1 and every later step transports in parallel, so the result does not
+ * depend on the gauge. The filaments find their places on the base level, which is small enough for
+ * many steps. There the angles are refilled as t + e, where the correction e cancels the pull of line
+ * tension. Finer levels inherit e and only sharpen the lines. */
+#include "filaments/relax.h"
+
+#include "sets/edges.h"
+#include "sets/relax.h"
+
+enum { MOST_LEVELS = 40 };
+enum { COARSE_STEPS = 60, REFILLS = 20, STEPS_A_REFILL = 12, MIDDLE_STEPS = 40, FINEST_STEPS = 20 };
+enum { BLUR_STEPS = 5 }; /* a Gaussian of about 2.6 cells of the base level */
+static const double STEP = 0.25, STIFFNESS = 0.5;
+/* High while filaments travel far; lower where only their cores settle. */
+static const double TRAVEL_MOMENTUM = 0.94, SETTLE_MOMENTUM = 0.8;
+static const double REFILL_GAIN = 6, REFILL_RATE = 0.5;
+/* At rest, psi changes by less than this in a step, rms. */
+static const double REST_MOTION = 0.02;
+enum { MOST_EXTRA_ROUNDS = 10 };
+
+typedef struct {
+  whorl_context *context;
+  whorl_engine engine;
+  whorl_level levels[MOST_LEVELS];
+  int level_count, base;
+  uint32_t seed;
+
+  void *links, *psi, *previous; /* of the level at work */
+  void *correction;             /* on level base + 1 */
+  double twist[3]; /* the uniform part of the correction along periodic axes, an edge of that level */
+
+  int iterations;
+  double work_done, work; /* in node steps */
+} solver;
+
+static void descend(solver *s, int depth, int steps, double momentum) {
+  const whorl_lattice lattice = s->levels[depth].lattice;
+  for (int step = 0; step < steps && whorl_ok(s->context); ++step) {
+    run_relax_step(s->engine, &(relax_step_args){lattice, s->links, s->psi, s->previous, (float)STEP,
+                                                 (float)momentum, (float)STIFFNESS});
+    void *next = s->previous;
+    s->previous = s->psi;
+    s->psi = next;
+    ++s->iterations;
+    s->work_done += (double)lattice.count;
+    if (lattice.count > 1 << 25U) { /* else a cancel would wait behind a long queue */
+      s->engine.backend->synchronize(s->engine.backend);
+    }
+    whorl_poll(s->context, 0.9 * fmin(1, s->work_done / s->work));
+  }
+}
+
+/* Sets the links of a level. Only the base level needs its angles again, so the others' links take their place.
+ */
+static void make_links(solver *s, int depth) {
+  whorl_level *level = &s->levels[depth];
+  const int ratio = depth <= s->base ? 1 << (s->base + 1 - depth) : 1;
+  void *extra = s->correction ? whorl_refine_edges(s->engine, &s->levels[s->base + 1].lattice, &level->lattice,
+                                                   (int[]){ratio, ratio, ratio}, s->correction)
+                              : NULL;
+  if (!s->links) {
+    s->links = depth == s->base ? whorl_allocate_reals(s->engine, 3 * level->lattice.count) : level->turns;
+  }
+  whorl_make_links(s->engine, &level->lattice, level->turns, extra, s->links);
+  level->turns = depth == s->base ? level->turns : NULL;
+  whorl_release(s->engine, extra);
+}
+
+static void enter_level(solver *s, int depth) {
+  const whorl_level *level = &s->levels[depth];
+  const int64_t count = level->lattice.count;
+  whorl_release(s->engine, s->links);
+  whorl_release(s->engine, s->previous);
+  whorl_level_release(s->engine, &s->levels[depth + 1]);
+  s->links = NULL;
+  make_links(s, depth);
+  void *coarse = s->psi;
+  s->psi = whorl_allocate_reals(s->engine, 2 * count);
+  whorl_prolong(s->engine, &level->lattice, s->links, coarse, s->psi);
+  whorl_release(s->engine, coarse);
+  whorl_cut_links(s->engine, &level->lattice, level->valid, s->links);
+  s->previous = whorl_allocate_reals(s->engine, 2 * count);
+  const bool settled = depth < s->base;
+  run_restart(s->engine, &(restart_args){count, settled ? 0.2F : 1e-12F, settled ? 0 : 0.3F, s->seed, s->psi,
+                                         s->previous});
+}
+
+/* e += rate / (1 + gain) (gain blur(shortfall) - e), on the next coarser level, where the blur is cheap. */
+static void refill(solver *s) {
+  const whorl_engine engine = s->engine;
+  const whorl_level *base = &s->levels[s->base];
+  const whorl_lattice coarse = s->levels[s->base + 1].lattice;
+  measure_shortfall_args measure = {
+      base->lattice, base->turns, s->links, s->psi, {0}, whorl_allocate_reals(engine, 3 * base->lattice.count)};
+  for (int axis = 0; axis < 3; ++axis) {
+    measure.twist[axis] = (float)(s->twist[axis] * coarse.n[axis] / base->lattice.n[axis]);
+  }
+  run_measure_shortfall(engine, &measure);
+  void *blurred = whorl_coarsen_edges(engine, &base->lattice, measure.shortfall, true);
+  void *spare = measure.shortfall;
+
+  const double rate = REFILL_RATE / (1 + REFILL_GAIN);
+  diffuse_edges_args blur = {.lattice = coarse, .keep = (float)(1 - rate), .gain = (float)(rate * REFILL_GAIN)};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (coarse.wraps[axis]) { /* the mean goes to the twist, which nothing pulls back */
+      double sum[1];
+      run_sum_values(engine,
+                     &(sum_values_args){coarse.count, whorl_reals_at(engine, blurred, axis * coarse.count), 0},
+                     sum);
+      const double mean = sum[0] / (double)coarse.count;
+      blur.shift[axis] = (float)(rate * s->twist[axis] - (1 + rate * REFILL_GAIN) * mean);
+      s->twist[axis] -= mean;
+    }
+  }
+  for (int step = 1; step < BLUR_STEPS; ++step) {
+    blur.in = blurred;
+    blur.out = spare;
+    run_diffuse_edges(engine, &blur);
+    spare = blurred;
+    blurred = blur.out;
+  }
+  blur.in = blurred;
+  blur.out = s->correction;
+  run_accumulate_edges(engine, &blur);
+  whorl_release(engine, blurred);
+  whorl_release(engine, spare);
+  make_links(s, s->base);
+  whorl_cut_links(engine, &base->lattice, base->valid, s->links);
+}
+
+static void relax_base(solver *s) {
+  const int64_t values = 3 * s->levels[s->base + 1].lattice.count;
+  s->correction = whorl_allocate_reals(s->engine, values);
+  whorl_zero(s->engine, s->correction, (size_t)values * whorl_real_size(s->engine));
+  for (int round = 0; round < REFILLS; ++round) {
+    descend(s, s->base, STEPS_A_REFILL, TRAVEL_MOMENTUM);
+    refill(s);
+  }
+}
+
+/* The steps on a level, beside the base level's rounds. */
+static int planned_steps(const solver *s, int depth) {
+  const int *n = s->levels[depth].lattice.n;
+  const int crossing = int_max(n[0], int_max(n[1], n[2])); /* steps that a change takes to cross the level */
+  return depth > s->base                  ? 4 * int_min(COARSE_STEPS / 4, crossing)
+         : depth == 0 || depth == s->base ? FINEST_STEPS
+                                          : MIDDLE_STEPS;
+}
+
+/* The finest level that is cheap, unless filaments would be packed too tightly there to move. A level
+ * of a million nodes costs so much that tighter packing is accepted. */
+static int base_depth(whorl_lattice lattice, double mean_flux) {
+  int depth = 0;
+  while (lattice.count > 300000 && (mean_flux *= 4) < (lattice.count > 1000000 ? 0.165 : 0.11)) {
+    lattice = whorl_lattice_coarser(&lattice);
+    ++depth;
+  }
+  return depth;
+}
+
+/* A node holds three links and two values of psi; on the base level also its angles and their shortfall. */
+double whorl_relax_bytes(whorl_engine engine, const whorl_lattice *finest, double mean_flux) {
+  const double reals = base_depth(*finest, mean_flux) == 0 ? 16 : 7.75;
+  return (double)finest->count * (reals * (double)whorl_real_size(engine) + 1.2);
+}
+
+static void build_levels(solver *s, const whorl_level *finest, double mean_flux) {
+  s->levels[0] = *finest;
+  for (s->level_count = 1; s->levels[s->level_count - 1].lattice.count > 1; ++s->level_count) {
+    s->levels[s->level_count] = whorl_coarser_level(s->engine, &s->levels[s->level_count - 1]);
+  }
+  s->base = base_depth(finest->lattice, mean_flux);
+  for (int depth = 0; depth < s->level_count; ++depth) {
+    const int steps = planned_steps(s, depth) + (depth == s->base ? REFILLS * STEPS_A_REFILL : 0);
+    s->work += (double)steps * (double)s->levels[depth].lattice.count;
+  }
+}
+
+static bool at_rest(const solver *s) {
+  const int64_t count = s->levels[0].lattice.count;
+  double sum[1];
+  run_sum_motion(s->engine, &(sum_motion_args){count, s->psi, s->previous}, sum);
+  return sqrt(sum[0] / (double)count) < REST_MOTION;
+}
+
+whorl_relaxed whorl_relax(whorl_context *context, whorl_engine engine, whorl_level *finest, double mean_flux,
+                          uint32_t seed) {
+  solver s = {.context = context, .engine = engine, .seed = seed};
+  build_levels(&s, finest, mean_flux);
+  s.psi = engine.is_double ? whorl_allocate_copy(engine, (double[]){1, 0}, 2 * sizeof(double))
+                           : whorl_allocate_copy(engine, (float[]){1, 0}, 2 * sizeof(float));
+  for (int depth = s.level_count - 2; depth >= 0; --depth) {
+    enter_level(&s, depth);
+    if (depth == s.base) {
+      relax_base(&s);
+    }
+    descend(&s, depth, planned_steps(&s, depth), depth > s.base ? 0.9 : SETTLE_MOMENTUM);
+  }
+  bool converged = at_rest(&s);
+  for (int round = 0; round < MOST_EXTRA_ROUNDS && !converged; ++round) {
+    descend(&s, 0, FINEST_STEPS, SETTLE_MOMENTUM);
+    converged = at_rest(&s);
+  }
+  whorl_release(engine, s.levels[0].turns);
+  finest->turns = NULL;
+  whorl_release(engine, s.links);
+  whorl_release(engine, s.previous);
+  whorl_release(engine, s.correction);
+  return (whorl_relaxed){s.psi, s.iterations, converged};
+}

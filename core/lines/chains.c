@@ -1,0 +1,154 @@
+/* Puts linked crossings in order, and smooths the chains that they form. */
+#include "lines/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef double point3[3];
+
+enum { LINKED_TO = 1, VISITED = 2 };
+
+/* Lists the crossings chain by chain: the open chains from their starts, then the loops. In three
+ * dimensions a lone crossing, between two invalid cells, is no line and is dropped. */
+static void walk(const whorl_crossing *crossings, int64_t count, bool layer, uint32_t *next, uint8_t *marks,
+                 uint32_t *order, whorl_chains *chains) {
+  memset(marks, 0, (size_t)count);
+  for (int64_t i = 0; i < count; ++i) {
+    next[i] = crossings[i].next;
+    if (next[i] != NO_CROSSING) {
+      marks[next[i]] = LINKED_TO;
+    }
+  }
+  int64_t size = chains->offsets[0] = 0;
+  for (uint8_t closed = 0; closed < 2; ++closed) {
+    for (uint32_t start = 0; start < count; ++start) {
+      if (marks[start] != (closed ? LINKED_TO : 0) || (next[start] == NO_CROSSING && !layer)) {
+        continue;
+      }
+      for (uint32_t i = start; i != NO_CROSSING && marks[i] != VISITED; i = next[i]) {
+        marks[i] = VISITED;
+        order[size++] = i;
+      }
+      if (closed) {
+        order[size++] = start;
+      }
+      chains->closed[chains->count] = closed;
+      chains->direction[chains->count] = crossings[start].direction;
+      chains->offsets[++chains->count] = size;
+    }
+  }
+}
+
+/* Copies a chain's points, unwrapped along periodic axes. */
+static void gather(const whorl_tracing *tracing, const whorl_crossing *crossings, const uint32_t *order,
+                   int64_t size, point3 *points) {
+  const whorl_lattice *lattice = &tracing->level->lattice;
+  for (int64_t i = 0; i < size; ++i) {
+    const double *point = crossings[order[tracing->grid->left_handed ? size - 1 - i : i]].point;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double n = lattice->n[axis];
+      points[i][axis] = point[axis] + (i > 0 && lattice->wraps[axis] ? n * rint((points[i - 1][axis] - point[axis]) / n) : 0);
+    }
+  }
+}
+
+/* Moves each point by `weight` of the way to the chord between its neighbours, at its own share of the
+ * arc, so that the uneven spacing of crossings leaves no mark. */
+static void smooth_once(point3 *points, int64_t size, bool closed, const point3 lap, const double *shares, double weight) {
+  point3 before;
+  for (int axis = 0; axis < 3; ++axis) {
+    before[axis] = closed ? points[size - 2][axis] - lap[axis] : points[0][axis];
+  }
+  for (int64_t i = closed ? 0 : 1; i < size - 1; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double own = points[i][axis];
+      points[i][axis] += weight * (before[axis] + shares[i] * (points[i + 1][axis] - before[axis]) - own);
+      before[axis] = own;
+    }
+  }
+  for (int axis = 0; axis < 3 && closed; ++axis) {
+    points[size - 1][axis] = points[0][axis] + lap[axis];
+  }
+}
+
+static double distance(const point3 a, const point3 b) {
+  const point3 step = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
+  return sqrt(dot3(step, step));
+}
+
+/* Taubin's filter: each smoothing step is followed by a sharpening one, so rings do not shrink. */
+static void smooth(point3 *points, int64_t size, bool closed, int passes, double *shares) {
+  if (size < 3) {
+    return;
+  }
+  point3 lap;
+  for (int axis = 0; axis < 3; ++axis) {
+    lap[axis] = rint(points[size - 1][axis] - points[0][axis]);
+  }
+  const double least = 0.05; /* keeps points that nearly coincide from holding each other in place */
+  double behind = distance(points[size - 2], points[size - 1]) + least;
+  for (int64_t i = 0; i < size - 1; ++i) {
+    const double ahead = distance(points[i], points[i + 1]) + least;
+    shares[i] = behind / (behind + ahead);
+    behind = ahead;
+  }
+  for (int pass = 0; pass < 2 * passes; ++pass) {
+    smooth_once(points, size, closed, lap, shares, pass % 2 ? -0.5 : 0.6);
+  }
+}
+
+/* Cell centres stop half a cell short of the boundary; a line that ends on their last plane goes on to it. */
+static void reach_boundary(const whorl_grid *grid, point3 end) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!grid->lattice.wraps[axis]) {
+      end[axis] += end[axis] == 0 ? -0.5 : end[axis] == grid->lattice.n[axis] - 1 ? 0.5 : 0;
+    }
+  }
+}
+
+static void shape_chain(const whorl_tracing *tracing, point3 *points, int64_t size, bool closed, double *shares) {
+  smooth(points, size, closed, tracing->smoothing, shares);
+  const whorl_lattice *lattice = &tracing->grid->lattice;
+  for (int64_t i = 0; i < size; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double x = points[i][axis] / tracing->ratio[axis], last = lattice->n[axis] - 1;
+      points[i][axis] = lattice->wraps[axis] ? x : x < 0 ? 0 : x > last ? last : x;
+    }
+  }
+  if (tracing->grid->centering == WHORL_AT_CELLS && !closed && size > 1) {
+    reach_boundary(tracing->grid, points[0]);
+    reach_boundary(tracing->grid, points[size - 1]);
+  }
+}
+
+whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings, int64_t count) {
+  whorl_context *context = tracing->grid->context;
+  const size_t most_chains = (size_t)count + 1, most_points = most_chains + most_chains / 2;
+  whorl_chains chains = {.offsets = whorl_allocate_host(context, most_chains * sizeof *chains.offsets),
+                         .closed = whorl_allocate_host(context, most_chains),
+                         .direction = whorl_allocate_host(context, most_chains),
+                         .points = whorl_allocate_host(context, most_points * sizeof *chains.points)};
+  uint8_t *marks = whorl_allocate_host(context, most_chains);
+  uint32_t *order = whorl_allocate_host(context, most_points * sizeof *order);
+  void *scratch = whorl_allocate_host(context, most_points * sizeof(double)); /* the links, then the shares */
+  if (scratch) {
+    walk(crossings, count, tracing->level->lattice.n[2] == 1, scratch, marks, order, &chains);
+#pragma omp parallel for schedule(dynamic, 4) if (count > 4096)
+    for (int64_t chain = 0; chain < chains.count; ++chain) {
+      const int64_t start = chains.offsets[chain], size = chains.offsets[chain + 1] - start;
+      gather(tracing, crossings, order + start, size, chains.points + start);
+      shape_chain(tracing, chains.points + start, size, chains.closed[chain], (double *)scratch + start);
+    }
+  }
+  free(scratch);
+  free(order);
+  free(marks);
+  return chains;
+}
+
+void whorl_chains_free(whorl_chains *chains) {
+  free(chains->offsets);
+  free(chains->closed);
+  free(chains->direction);
+  free(chains->points);
+}
