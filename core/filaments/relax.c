@@ -12,9 +12,15 @@
 enum { MOST_LEVELS = 40 };
 enum { COARSE_STEPS = 60, REFILLS = 20, STEPS_A_REFILL = 12, MIDDLE_STEPS = 40, FINEST_STEPS = 20 };
 enum { BLUR_STEPS = 5 }; /* a Gaussian of about 2.6 cells of the base level */
-static const double STEP = 0.25, STIFFNESS = 0.5;
-/* High while filaments travel far; lower where only their cores settle. */
-static const double TRAVEL_MOMENTUM = 0.94, SETTLE_MOMENTUM = 0.8;
+
+/* Stable while step (12 + 2 stiffness) < 2 (1 + momentum). */
+typedef struct {
+  float step, momentum, stiffness;
+} descent;
+/* While filaments travel, wide cores keep the lattice from pinning them. Once they only settle, narrow
+ * cores keep psi from vanishing throughout a dense bundle, where its zeros would be noise. */
+static const descent START = {0.25F, 0.9F, 0.5F}, TRAVEL = {0.25F, 0.94F, 0.5F}, SETTLE = {0.24F, 0.8F, 1};
+
 static const double REFILL_GAIN = 6, REFILL_RATE = 0.5;
 /* At rest, psi changes by less than this in a step, rms. */
 static const double REST_MOTION = 0.02;
@@ -35,11 +41,11 @@ typedef struct {
   double work_done, work; /* in node steps */
 } solver;
 
-static void descend(solver *s, int depth, int steps, double momentum) {
+static void descend(solver *s, int depth, int steps, descent d) {
   const whorl_lattice lattice = s->levels[depth].lattice;
   for (int step = 0; step < steps && whorl_ok(s->context); ++step) {
-    run_relax_step(s->engine, &(relax_step_args){lattice, s->links, s->psi, s->previous, (float)STEP,
-                                                 (float)momentum, (float)STIFFNESS});
+    run_relax_step(s->engine,
+                   &(relax_step_args){lattice, s->links, s->psi, s->previous, d.step, d.momentum, d.stiffness});
     void *next = s->previous;
     s->previous = s->psi;
     s->psi = next;
@@ -135,7 +141,7 @@ static void relax_base(solver *s) {
   s->correction = whorl_allocate_reals(s->engine, values);
   whorl_zero(s->engine, s->correction, (size_t)values * whorl_real_size(s->engine));
   for (int round = 0; round < REFILLS; ++round) {
-    descend(s, s->base, STEPS_A_REFILL, TRAVEL_MOMENTUM);
+    descend(s, s->base, STEPS_A_REFILL, TRAVEL);
     refill(s);
   }
 }
@@ -196,11 +202,11 @@ whorl_relaxed whorl_relax(whorl_context *context, whorl_engine engine, whorl_lev
     if (depth == s.base) {
       relax_base(&s);
     }
-    descend(&s, depth, planned_steps(&s, depth), depth > s.base ? 0.9 : SETTLE_MOMENTUM);
+    descend(&s, depth, planned_steps(&s, depth), depth > s.base ? START : SETTLE);
   }
   bool converged = at_rest(&s);
   for (int round = 0; round < MOST_EXTRA_ROUNDS && !converged; ++round) {
-    descend(&s, 0, FINEST_STEPS, SETTLE_MOMENTUM);
+    descend(&s, 0, FINEST_STEPS, SETTLE);
     converged = at_rest(&s);
   }
   whorl_release(engine, s.levels[0].turns);

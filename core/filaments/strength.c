@@ -2,9 +2,9 @@
 
 /* A strength is comfortable from these multiples of the mean and the peak flux through a face. The
  * automatic one keeps further from the mean, which lets the solver do most of its work a level coarser. */
-static const double MEAN_MARGIN = 25, AUTOMATIC_MEAN_MARGIN = 40, PEAK_MARGIN = 4;
+static const double MEAN_MARGIN = 25, AUTOMATIC_MEAN_MARGIN = 40, PEAK_MARGIN = 6;
 /* Below this share of the comfortable strength, filaments no longer fit between the nodes. */
-static const double RESOLVED_SHARE = 0.4;
+static const double RESOLVED_SHARE = 0.35;
 /* Automatic refinement goes up to the first size for comfort, and to the second to resolve a strength at all.
  */
 static const double COMFORT_NODES = 1 << 21U, RESCUE_NODES = 1 << 24U;
