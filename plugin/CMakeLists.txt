@@ -4,6 +4,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fragments})
 foreach(fragment IN LISTS fragments)
   cmake_path(GET fragment STEM name)
   file(READ "${fragment}" ${name})
+  list(APPEND fragment_names ${name})
+endforeach()
+foreach(name IN LISTS fragment_names) # a fragment may use another
+  string(CONFIGURE "${${name}}" ${name} @ONLY)
 endforeach()
 
 file(GLOB filters CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/*.xml")

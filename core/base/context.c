@@ -18,6 +18,7 @@ whorl_status whorl_context_create(whorl_device device, int gpu, whorl_context **
   }
   *context = made;
   made->backend = made->host = host;
+  made->automatic = device == WHORL_DEVICE_AUTO;
   if (device == WHORL_DEVICE_CPU) {
     return WHORL_OK;
   }

@@ -13,6 +13,7 @@
 struct whorl_context {
   whorl_backend *backend;
   whorl_backend *host; /* for kernels on host memory; the same as `backend` on the CPU */
+  bool automatic;      /* made with WHORL_DEVICE_AUTO: work may stay with data on the host */
   whorl_status status;
   char message[512];
   whorl_progress_callback *progress;

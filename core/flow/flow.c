@@ -21,33 +21,6 @@ static int check_parts(const whorl_grid *grid, const whorl_flow_spec *spec) {
   return components;
 }
 
-static void read_mask(const whorl_flow *flow, const whorl_mask *mask) {
-  const whorl_grid *grid = flow->grid;
-  const whorl_layout *layout = mask->centering == WHORL_AT_CELLS ? &grid->cells : &grid->points;
-  const int direction = (int)grid->centering - (int)mask->centering;
-  const whorl_staged staged = whorl_stage(flow->engine, &mask->array, layout->count);
-  uint8_t *before = direction < 0 ? whorl_allocate(flow->engine, (size_t)grid->lattice.count) : NULL;
-  if (before) {
-    whorl_copy(flow->engine, before, flow->valid, (size_t)grid->lattice.count);
-  }
-  run_apply_mask(flow->engine, &(apply_mask_args){grid->lattice, *layout, staged.view, mask->hidden_bits,
-                                                  direction, before, flow->valid});
-  whorl_release(flow->engine, before);
-  whorl_unstage(flow->engine, staged);
-}
-
-static void read_masks(const whorl_flow *flow, const whorl_flow_spec *spec) {
-  whorl_zero(flow->engine, flow->valid, (size_t)flow->grid->lattice.count);
-  for (whorl_centering centering = WHORL_AT_POINTS; centering <= WHORL_AT_CELLS; ++centering) {
-    for (const whorl_mask *mask = spec->masks; mask < spec->masks + WHORL_MAX_MASKS; ++mask) {
-      if (mask->array.data && mask->centering == centering &&
-          whorl_check_array(flow->grid->context, &mask->array, 1, "mask")) {
-        read_mask(flow, mask);
-      }
-    }
-  }
-}
-
 /* The coordinate axis that a field of two components leaves out. */
 static int normal_axis(const whorl_grid *grid) {
   const double *normal = grid->geometry.axes[2];
@@ -106,7 +79,7 @@ whorl_status whorl_flow_create(const whorl_grid *grid, const whorl_flow_spec *sp
   *made = (whorl_flow){.grid = grid, .engine = engine};
   made->velocity = whorl_allocate_reals(engine, 3 * grid->lattice.count);
   made->valid = whorl_allocate(engine, (size_t)grid->lattice.count);
-  read_masks(made, spec);
+  whorl_grid_read_masks(grid, engine, spec->masks, made->valid);
   read_velocity(made, spec, components);
   if (made->valid_count < grid->lattice.count && whorl_ok(context)) {
     whorl_flow_resolve_gaps(made, spec->keep_gaps);

@@ -36,6 +36,10 @@ whorl_lattice whorl_lattice_make(const int n[3], const bool wraps[3]);
 void whorl_grid_set_straight(whorl_grid *grid, const whorl_grid_spec *spec);
 void whorl_grid_set_curvilinear(whorl_grid *grid, const whorl_grid_spec *spec);
 
+/* Sets each node of the lattice to NODE_VALID or NODE_MASKED. Masks without data are ignored. */
+void whorl_grid_read_masks(const whorl_grid *grid, whorl_engine engine, const whorl_mask masks[WHORL_MAX_MASKS],
+                           uint8_t *states);
+
 /* Scales a vector to unit length, with its largest component positive. */
 void whorl_upward_normal(double normal[3]);
 

@@ -5,6 +5,7 @@
 #include "support/Error.h"
 #include "support/GridInput.h"
 #include "support/GridSpec.h"
+#include "support/Nodes.h"
 
 #include <whorl/flow.h>
 
@@ -21,41 +22,6 @@ using whorl::Index3;
 namespace {
 
 constexpr int Points = vtkDataObject::FIELD_ASSOCIATION_POINTS, Cells = vtkDataObject::FIELD_ASSOCIATION_CELLS;
-
-std::array<whorl_wrap, 3> ChooseWraps(const int periodic[3], int end, const whorl_flow_spec &spec, int parts,
-                                      Index3 shape) {
-  const int64_t tuples[3] = {shape[0], shape[1], shape[2]};
-  std::array<whorl_wrap, 3> wraps{};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (periodic[axis]) {
-      const bool repeated = end == vtkWhorlFlowAlgorithm::END_AUTOMATIC
-                                ? whorl_ends_match(spec.parts, parts, tuples, axis)
-                                : end == vtkWhorlFlowAlgorithm::END_REPEATED;
-      wraps[axis] = repeated ? WHORL_PERIODIC_REPEATED : WHORL_PERIODIC;
-    }
-  }
-  return wraps;
-}
-
-/// Fills in the user's mask and VTK's own. The views must outlive the spec.
-std::vector<ArrayView> SetMasks(whorl_flow_spec &spec, vtkDataSet *data, int association,
-                                const std::string &name) {
-  std::vector<ArrayView> views;
-  const auto add = [&](int where, const std::string &array, unsigned bits, bool optional) {
-    if (!optional || data->GetAttributes(where)->GetArray(array.c_str())) {
-      views.emplace_back(whorl::FindArray(data, where, array, "Mask"));
-      spec.masks[views.size() - 1] = {views.back().View, where == Cells ? WHORL_AT_CELLS : WHORL_AT_POINTS,
-                                      bits};
-    }
-  };
-  if (!name.empty()) {
-    add(association, name, 0, false);
-  }
-  add(Points, "vtkValidPointMask", 0, true);
-  add(Points, vtkDataSetAttributes::GhostArrayName(), vtkDataSetAttributes::HIDDENPOINT, true);
-  add(Cells, vtkDataSetAttributes::GhostArrayName(), vtkDataSetAttributes::HIDDENCELL, true);
-  return views;
-}
 
 } // namespace
 
@@ -144,12 +110,12 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
           whorl::FindArray(data, association, name, this->UseComponents ? "the components" : "Vectors"));
       spec.parts[parts.size() - 1] = parts.back().View;
     }
-    const std::vector<ArrayView> masks = SetMasks(spec, data, inData(mask.Association), mask.Name);
+    const std::vector<ArrayView> masks = whorl::SetMasks(spec.masks, data, inData(mask.Association), mask.Name);
 
     const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
-    const whorl::GridSpec gridSpec(
-        data, association,
-        ChooseWraps(this->Periodic, this->PeriodicEnd, spec, static_cast<int>(parts.size()), shape));
+    const whorl::GridSpec gridSpec(data, association,
+                                   whorl::ChooseWraps(this->Periodic, this->PeriodicEnd, spec.parts,
+                                                      static_cast<int>(parts.size()), shape));
     if (!kept.Grid || !(gridSpec == *kept.Spec)) {
       this->ReleaseDeviceData();
       const whorl_grid_spec described = gridSpec.Get();

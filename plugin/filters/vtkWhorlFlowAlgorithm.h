@@ -23,7 +23,6 @@ public:
 
   /** The slots of SelectArray(). A subclass numbers its own from FIRST_FREE_SLOT. */
   enum { VECTORS_SLOT, COMPONENT_X_SLOT, COMPONENT_Y_SLOT, COMPONENT_Z_SLOT, MASK_SLOT, FIRST_FREE_SLOT };
-  enum { END_AUTOMATIC, END_REPEATED, END_NOT_REPEATED };
 
   /** A whorl_precision. */
   vtkSetMacro(Precision, int);
@@ -32,6 +31,7 @@ public:
   vtkGetMacro(UseComponents, bool);
   vtkSetVector3Macro(Periodic, int);
   vtkGetVector3Macro(Periodic, int);
+  /** A whorl::PeriodicEnd. */
   vtkSetMacro(PeriodicEnd, int);
   vtkGetMacro(PeriodicEnd, int);
   vtkSetVector3Macro(SamplingDimensions, int);
@@ -70,7 +70,7 @@ private:
   int Precision = 0;
   bool UseComponents = false;
   int Periodic[3] = {0, 0, 0};
-  int PeriodicEnd = END_AUTOMATIC;
+  int PeriodicEnd = 0;
   int SamplingDimensions[3] = {0, 0, 0};
 
   struct Cache;

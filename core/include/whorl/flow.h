@@ -4,16 +4,6 @@
 
 #include "grid.h"
 
-enum { WHORL_MAX_MASKS = 4 };
-
-/* Marks nodes as invalid. A hidden point hides its cells; a hidden cell hides its points, unless one of
- * them is hidden already. */
-typedef struct {
-  whorl_array array; /* 1 component */
-  whorl_centering centering;
-  unsigned hidden_bits; /* 0: a value of 0 or NaN hides; else any of these bits does */
-} whorl_mask;
-
 /* Start from zeros. */
 typedef struct {
   /* Their components, in order, are the vector's x, y and z: one array of 3, or three of 1. A

@@ -28,6 +28,16 @@ typedef struct {
   whorl_array positions;        /* on the host; 3 components */
 } whorl_grid_spec;
 
+enum { WHORL_MAX_MASKS = 4 };
+
+/* Marks nodes as invalid. A hidden point hides its cells; a hidden cell hides its points, unless one of
+ * them is hidden already. */
+typedef struct {
+  whorl_array array; /* 1 component */
+  whorl_centering centering;
+  unsigned hidden_bits; /* 0: a value of 0 or NaN hides; else any of these bits does */
+} whorl_mask;
+
 typedef struct whorl_grid whorl_grid;
 
 /* Copies what it needs. A plane of constant k holds at most 2^30 points. */

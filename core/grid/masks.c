@@ -1,0 +1,31 @@
+/* Reads a caller's masks. */
+#include "grid/grid.h"
+
+#include "sets/masks.h"
+
+static void read_mask(const whorl_grid *grid, whorl_engine engine, const whorl_mask *mask, uint8_t *states) {
+  const whorl_layout *layout = mask->centering == WHORL_AT_CELLS ? &grid->cells : &grid->points;
+  const int direction = (int)grid->centering - (int)mask->centering;
+  const whorl_staged staged = whorl_stage(engine, &mask->array, layout->count);
+  uint8_t *before = direction < 0 ? whorl_allocate(engine, (size_t)grid->lattice.count) : NULL;
+  if (before) {
+    whorl_copy(engine, before, states, (size_t)grid->lattice.count);
+  }
+  run_apply_mask(engine, &(apply_mask_args){grid->lattice, *layout, staged.view, mask->hidden_bits, direction,
+                                            before, states});
+  whorl_release(engine, before);
+  whorl_unstage(engine, staged);
+}
+
+void whorl_grid_read_masks(const whorl_grid *grid, whorl_engine engine, const whorl_mask masks[WHORL_MAX_MASKS],
+                           uint8_t *states) {
+  whorl_zero(engine, states, (size_t)grid->lattice.count);
+  for (whorl_centering centering = WHORL_AT_POINTS; centering <= WHORL_AT_CELLS; ++centering) {
+    for (const whorl_mask *mask = masks; mask < masks + WHORL_MAX_MASKS; ++mask) {
+      if (mask->array.data && mask->centering == centering &&
+          whorl_check_array(grid->context, &mask->array, 1, "mask")) {
+        read_mask(grid, engine, mask, states);
+      }
+    }
+  }
+}
