@@ -75,6 +75,12 @@ INLINE site site_of(const whorl_lattice *lattice, int64_t index) {
   return site_at(lattice, (int)(index % lattice->n[0]), (int)(row % lattice->n[1]), (int)(row / lattice->n[1]));
 }
 
+/* The site one step down, round the end even of an open axis. */
+INLINE site site_below(const whorl_lattice *lattice, site s, int axis) {
+  s.at[axis] = (s.at[axis] > 0 ? s.at[axis] : lattice->n[axis]) - 1;
+  return site_at(lattice, s.at[0], s.at[1], s.at[2]);
+}
+
 /* The node one step up along both axes. */
 INLINE int64_t site_diagonal(site s, int first, int second) { return s.up[first] + s.up[second] - s.index; }
 

@@ -42,6 +42,14 @@ typedef struct ALIGNED(2 * sizeof(real)) {
 INLINE real real_abs(real x) { return REAL_FUNCTION(fabs)(x); }
 INLINE real real_sqrt(real x) { return REAL_FUNCTION(sqrt)(x); }
 INLINE real real_round(real x) { return REAL_FUNCTION(rint)(x); }
+/* x / y to 2 units in the last place, for |y| < 1e37. */
+INLINE real real_quotient(real x, real y) {
+#if defined(__CUDACC__) && !defined(WHORL_REAL_IS_DOUBLE)
+  return __fdividef(x, y);
+#else
+  return x / y;
+#endif
+}
 INLINE real real_min(real x, real y) { return x < y ? x : y; }
 INLINE real real_max(real x, real y) { return x > y ? x : y; }
 INLINE int int_min(int x, int y) { return x < y ? x : y; }
@@ -73,26 +81,39 @@ INLINE cplx c_fma(cplx a, cplx b, cplx c) {
 }
 INLINE real c_norm2(cplx a) { return a.re * a.re + a.im * a.im; }
 
-/* 1 - y / ((first - 1) first) (1 - y / ((first + 1)(first + 2)) (...)), with its coefficients
- * multiplied out at compile time: cos x for first = 2, sin x / x for first = 3, with y = x^2. */
-INLINE real alternating_series(real y, int first, int terms) {
+/* exp(2 pi i turns) - 1, to a few units in its own last place. Branch-free, unlike libm, so that it
+ * vectorises. */
+INLINE cplx c_chord(real turns) {
+  const real half = (real)WHORL_PI * (turns - real_round(turns));
+  /* Taylor's series by Horner's rule. The coefficients fold to constants because the loops' lengths are fixed.
+   */
   double coefficient = 1;
-  UNROLL for (int k = 0; k < terms - 1; ++k) { coefficient /= -(first + 2 * k - 1) * (first + 2 * k); }
-  real sum = (real)coefficient;
-  UNROLL for (int k = terms - 2; k >= 0; --k) {
-    coefficient *= -(first + 2 * k - 1) * (first + 2 * k);
-    sum = sum * y + (real)coefficient;
+  UNROLL for (int k = 1; k <= 2 * SINE_TERMS; ++k) { coefficient /= k; }
+  real sine = 0, cosine = (real)coefficient;
+  UNROLL for (int k = 2 * SINE_TERMS; k > 0; k -= 2) {
+    coefficient *= k;
+    sine = k == 2 * SINE_TERMS ? (real)coefficient : (real)coefficient - sine * (half * half);
+    coefficient *= k - 1;
+    cosine = (real)coefficient - cosine * (half * half);
   }
-  return sum;
+  sine *= half;
+  return c_make(-2 * sine * sine, 2 * sine * cosine);
 }
 
-/* exp(2 pi i turns), to a few units in the last place. Branch-free, unlike libm, so that it vectorises. */
-INLINE cplx c_turn(real turns) {
-  const real half = (real)WHORL_PI * (turns - real_round(turns));
-  const real sine = half * alternating_series(half * half, 3, SINE_TERMS);
-  const real cosine = alternating_series(half * half, 2, SINE_TERMS + 1);
-  return c_make(1 - 2 * sine * sine, 2 * sine * cosine);
+/* The same, but the GPU's single precision may miss the angle by 1e-6 radians. */
+INLINE cplx c_fast_chord(real turns) {
+#if defined(__CUDACC__) && !defined(WHORL_REAL_IS_DOUBLE)
+  real sine, cosine;
+  __sincosf((real)WHORL_PI * turns, &sine, &cosine);
+  return c_make(-2 * sine * sine, 2 * sine * cosine);
+#else
+  return c_chord(turns);
+#endif
 }
+
+/* exp(2 pi i turns) */
+INLINE cplx c_turn(real turns) { return c_add(c_make(1, 0), c_chord(turns)); }
+INLINE cplx c_fast_turn(real turns) { return c_add(c_make(1, 0), c_fast_chord(turns)); }
 
 /* arg(z) / 2 pi, in [-1/2, 1/2]; 0 at z = 0. Branch-free. */
 INLINE real c_turns_of(cplx z) {
@@ -124,6 +145,19 @@ INLINE void atomic_add_u32(uint32_t *target, uint32_t value) {
   atomicAdd(target, value);
 #else
   __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+INLINE void atomic_max_u32(uint32_t *target, uint32_t value) {
+#ifdef __CUDACC__
+  if (value > *(volatile uint32_t *)target) {
+    atomicMax(target, value);
+  }
+#else
+  uint32_t seen = __atomic_load_n(target, __ATOMIC_RELAXED);
+  while (value > seen &&
+         !__atomic_compare_exchange_n(target, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
 #endif
 }
 

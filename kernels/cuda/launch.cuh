@@ -1,5 +1,5 @@
 /* The CUDA launchers. Each kernel set is compiled with them once per precision, inside an unnamed
- * namespace. Threads run along a whole z plane, so accesses coalesce whatever the row length. */
+ * namespace. */
 #ifndef WHORL_KERNELS_CUDA_LAUNCH_CUH
 #define WHORL_KERNELS_CUDA_LAUNCH_CUH
 
@@ -13,7 +13,9 @@ namespace {
 #include "kernel.h"
 
 constexpr int BLOCK = 256;
-constexpr int FIELD_DEPTH = 2; /* z planes that one thread of a field kernel computes */
+/* A block of a field kernel computes a brick, so that most neighbours come from registers or its own cache. */
+constexpr int FIELD_WIDTH = 32, FIELD_HEIGHT = BLOCK / FIELD_WIDTH, FIELD_DEPTH = 2;
+constexpr int FIELD_BLOCKS_AT_ONCE = sizeof(real) == 4 ? 4 : 2; /* limits the registers */
 
 #define LAUNCHER(name) \
   extern "C" void WHORL_JOIN(name, WHORL_VARIANT)(whorl_backend * backend, const void *args, \
@@ -35,46 +37,79 @@ void launch(whorl_backend *backend, void (*kernel)(Parameters...), dim3 grid, di
 }
 
 /* Blocks for a lattice: x covers a plane; y and z, since each is limited to 65535, count groups of planes. */
-[[maybe_unused]] dim3 plane_grid(const whorl_lattice &lattice, int depth) {
+[[maybe_unused]] dim3 plane_grid(const whorl_lattice &lattice, int64_t blocks_in_plane, int depth) {
   const int64_t groups = divide_up(lattice.n[2] - lattice.halo[0] - lattice.halo[1], depth);
   const int64_t rounds = divide_up(groups, 65535);
-  return dim3(divide_up(int64_t{lattice.n[0]} * lattice.n[1], BLOCK), divide_up(groups, rounds), rounds);
+  return dim3(blocks_in_plane, divide_up(groups, rounds), rounds);
 }
 
-/* Finds this thread's first site; false if it has none. */
-INLINE bool thread_site(const whorl_lattice &lattice, int depth, int *i, int *j, int *k) {
-  const unsigned place = blockIdx.x * BLOCK + threadIdx.x;
-  *j = static_cast<int>(place / static_cast<unsigned>(lattice.n[0]));
-  *i = static_cast<int>(place) - *j * lattice.n[0];
-  *k = static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y) * depth + lattice.halo[0];
-  return *j < lattice.n[1] && *k < lattice.n[2] - lattice.halo[1];
+INLINE int block_plane(const whorl_lattice &lattice, int depth) {
+  return static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y) * depth + lattice.halo[0];
 }
 
+/* Threads run along a whole z plane, so accesses coalesce whatever the row length. */
 template <class Args, SiteFunction<Args> function>
 __global__ void __launch_bounds__(BLOCK) each_site(const __grid_constant__ Args a) {
-  int i, j, k;
-  if (thread_site(a.lattice, 1, &i, &j, &k)) {
-    function(&a, site_at(&a.lattice, i, j, k));
+  const unsigned place = blockIdx.x * BLOCK + threadIdx.x, nx = a.lattice.n[0];
+  const int j = static_cast<int>(place / nx), k = block_plane(a.lattice, 1);
+  if (j < a.lattice.n[1] && k < a.lattice.n[2] - a.lattice.halo[1]) {
+    function(&a, site_at(&a.lattice, static_cast<int>(place % nx), j, k));
   }
+}
+
+template <class Args> void launch_sites(whorl_backend *backend, void (*kernel)(Args), const Args &a) {
+  const int64_t blocks = divide_up(int64_t{a.lattice.n[0]} * a.lattice.n[1], BLOCK);
+  launch(backend, kernel, plane_grid(a.lattice, blocks, 1), BLOCK, 0, a);
+}
+
+/* The site `planes` above `first`, away from both ends of z: the compiler sees which loads sites share. */
+INLINE site site_above(site first, int64_t stride, int planes) {
+  site s = first;
+  s.at[2] += planes;
+  s.index += planes * stride;
+  FOR_AXES(axis) {
+    s.up[axis] = axis == 2 ? first.index + (planes + 1) * stride : first.up[axis] + planes * stride;
+    s.down[axis] = axis == 2 ? first.index + (planes - 1) * stride : first.down[axis] + planes * stride;
+  }
+  s.has_up[2] = s.has_down[2] = true;
+  return s;
 }
 
 /* All loads come before the first store, which keeps more of them in flight. */
 template <class Args, FieldFunction<Args> function>
-__global__ void __launch_bounds__(BLOCK) each_field_site(const __grid_constant__ Args a) {
-  int i, j, k;
-  if (!thread_site(a.lattice, FIELD_DEPTH, &i, &j, &k)) {
+__global__ void __launch_bounds__(BLOCK, FIELD_BLOCKS_AT_ONCE)
+    each_field_site(const __grid_constant__ Args a, unsigned bricks_in_row) {
+  const int i = static_cast<int>(blockIdx.x % bricks_in_row * blockDim.x + threadIdx.x);
+  const int j = static_cast<int>(blockIdx.x / bricks_in_row * blockDim.y + threadIdx.y);
+  const int k = block_plane(a.lattice, FIELD_DEPTH);
+  if (i >= a.lattice.n[0] || j >= a.lattice.n[1]) {
     return;
   }
-  const int last = a.lattice.n[2] - a.lattice.halo[1] - 1;
-  cplx values[FIELD_DEPTH];
-  UNROLL for (int d = 0; d < FIELD_DEPTH; ++d) {
-    values[d] = function(&a, site_at(&a.lattice, i, j, int_min(k + d, last)));
+  const int end = a.lattice.n[2] - a.lattice.halo[1];
+  if (k > 0 && k + FIELD_DEPTH < end) {
+    const site first = site_at(&a.lattice, i, j, k);
+    const int64_t stride = lattice_stride(&a.lattice, 2);
+    cplx values[FIELD_DEPTH];
+    UNROLL for (int d = 0; d < FIELD_DEPTH; ++d) { values[d] = function(&a, site_above(first, stride, d)); }
+    UNROLL for (int d = 0; d < FIELD_DEPTH; ++d) { a.out[first.index + d * stride] = values[d]; }
+    return;
   }
-  UNROLL for (int d = 0; d < FIELD_DEPTH; ++d) {
-    if (k + d <= last) {
-      a.out[lattice_index(&a.lattice, i, j, k + d)] = values[d];
-    }
+#pragma unroll 1
+  for (int plane = k; plane < int_min(k + FIELD_DEPTH, end); ++plane) {
+    const site s = site_at(&a.lattice, i, j, plane);
+    a.out[s.index] = function(&a, s);
   }
+}
+
+template <class Args> void launch_field(whorl_backend *backend, void (*kernel)(Args, unsigned), const Args &a) {
+  const int *n = a.lattice.n;
+  dim3 block(FIELD_WIDTH, FIELD_HEIGHT);
+  while (block.y >= 2U * n[1]) {
+    block = dim3(block.x * 2, block.y / 2);
+  }
+  const auto in_row = static_cast<unsigned>(divide_up(n[0], block.x));
+  launch(backend, kernel, plane_grid(a.lattice, in_row * divide_up(n[1], block.y), FIELD_DEPTH), block, 0, a,
+         in_row);
 }
 
 template <class Args, ItemFunction<Args> function>
@@ -142,18 +177,15 @@ void launch_sum(whorl_backend *backend, void (*kernel)(Args, double *), const Ar
   }
 }
 
-#define LAUNCHER_WITH_ARGS(name, statement) \
+#define LAUNCHER_WITH_ARGS(name, ...) \
   LAUNCHER(name) { \
     using Args = name##_args; \
     const Args &a = *static_cast<const Args *>(args); \
-    statement; \
+    __VA_ARGS__; \
   }
 
-#define SITE_KERNEL(name) \
-  LAUNCHER_WITH_ARGS(name, launch(backend, each_site<Args, name>, plane_grid(a.lattice, 1), BLOCK, 0, a))
-#define FIELD_KERNEL(name) \
-  LAUNCHER_WITH_ARGS( \
-      name, launch(backend, each_field_site<Args, name>, plane_grid(a.lattice, FIELD_DEPTH), BLOCK, 0, a))
+#define SITE_KERNEL(name) LAUNCHER_WITH_ARGS(name, launch_sites(backend, each_site<Args, name>, a))
+#define FIELD_KERNEL(name) LAUNCHER_WITH_ARGS(name, launch_field(backend, each_field_site<Args, name>, a))
 #define ITEM_KERNEL(name) \
   LAUNCHER_WITH_ARGS(name, launch(backend, each_item<Args, name>, divide_up(a.count, BLOCK), BLOCK, 0, a))
 #define SITE_SUM_KERNEL(name, terms) \
