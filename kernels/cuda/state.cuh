@@ -3,6 +3,7 @@
 #define WHORL_KERNELS_CUDA_STATE_CUH
 
 #include "backend.h"
+#include "csr_matrix.h"
 
 #include <cstdio>
 #include <cuda_runtime.h>
@@ -42,5 +43,8 @@ inline cudaStream_t enter_device(whorl_backend *backend) {
 void whorl_cuda_upload(whorl_backend *backend, void *device, const void *host, size_t bytes);
 void whorl_cuda_download(whorl_backend *backend, void *host, const void *device, size_t bytes);
 void whorl_cuda_scan(whorl_backend *backend, uint32_t *values, int64_t count);
+/* out = scale matrix x */
+void whorl_cuda_multiply(whorl_backend *backend, csr_matrix *matrix, bool is_double, double scale,
+                         const void *x, void *out);
 
 #endif

@@ -4,9 +4,11 @@
 
 #include "array.h"
 #include "context.h"
+#include "field.h"
 #include "filaments.h"
 #include "flow.h"
 #include "grid.h"
 #include "lines.h"
+#include "operator.h"
 
 #endif

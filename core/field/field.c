@@ -1,0 +1,48 @@
+#include "field/field.h"
+
+#include "sets/field.h"
+
+bool whorl_check_field(whorl_context *context, const whorl_field *field) {
+  const int components = field->values.components;
+  if (whorl_check_array(context, &field->values, 0, "field") && components > (field->imaginary.data ? 1 : 2)) {
+    whorl_fail(
+        context, WHORL_INVALID_INPUT,
+        "The field has %d components%s. Choose an array with 2 (real and imaginary), or one scalar array "
+        "for each part.",
+        components, field->imaginary.data ? " and a separate imaginary part" : "");
+  }
+  if (field->imaginary.data) {
+    whorl_check_array(context, &field->imaginary, 1, "imaginary");
+  }
+  return whorl_ok(context);
+}
+
+int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const whorl_field *field,
+                           const void *mass, double scale, void *nodes) {
+  if (!whorl_check_field(grid->context, field)) {
+    return 0;
+  }
+  const whorl_staged values = whorl_stage(engine, &field->values, grid->tuples.count);
+  const whorl_staged imaginary = whorl_stage(engine, &field->imaginary, grid->tuples.count);
+  const typed_array im = field->values.components == 2 ? values.view : imaginary.view;
+  double not_finite[1];
+  run_import_field(engine,
+                   &(import_field_args){grid->lattice, grid->tuples, values.view, im, mass, scale, nodes},
+                   not_finite);
+  whorl_unstage(engine, values);
+  whorl_unstage(engine, imaginary);
+  return (int64_t)not_finite[0];
+}
+
+void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void *nodes, double scale,
+                        whorl_field_buffer buffer) {
+  const size_t bytes = 2 * (size_t)grid->tuples.count * whorl_real_size(engine);
+  const bool remote = buffer.location == WHORL_ON_HOST && whorl_on_gpu(grid->context);
+  void *tuples = remote ? whorl_allocate(engine, bytes) : buffer.data;
+  run_export_field(engine, &(export_field_args){whorl_lattice_make(grid->tuples.n, NULL), grid->lattice, nodes,
+                                                scale, tuples});
+  if (remote) {
+    whorl_download(engine, buffer.data, tuples, bytes);
+    whorl_release(engine, tuples);
+  }
+}

@@ -1,0 +1,21 @@
+/* Moves complex fields between the caller's arrays and a grid's lattice. */
+#ifndef WHORL_FIELD_FIELD_H
+#define WHORL_FIELD_FIELD_H
+
+#include <whorl/field.h>
+
+#include "grid/grid.h"
+
+/* Fails unless the arrays make one complex number a tuple. */
+bool whorl_check_field(whorl_context *context, const whorl_field *field);
+
+/* Writes scale x field to `nodes`, and 0 where the optional `mass` is. Returns how many of the values are not
+ * finite. */
+int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const whorl_field *field,
+                           const void *mass, double scale, void *nodes);
+
+/* Writes scale x nodes to the caller's buffer. */
+void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void *nodes, double scale,
+                        whorl_field_buffer buffer);
+
+#endif

@@ -1,0 +1,81 @@
+/* Complex fields: to and from the caller's arrays, and linear combinations. */
+#ifndef WHORL_KERNELS_FIELD_H
+#define WHORL_KERNELS_FIELD_H
+
+#include "kernel.h"
+#include "typed.h"
+
+typedef struct {
+  whorl_lattice lattice;
+  whorl_layout layout;
+  typed_array re, im; /* `im` may have no data; it is read at its last component */
+  const real *mass;   /* may be NULL; the field is 0 where this is */
+  double scale;
+  cplx *out;
+} import_field_args;
+
+/* Counts the values that are not finite. */
+INLINE void import_field(const import_field_args *a, site s, double *sums) {
+  const int64_t tuple = layout_index(&a->layout, s.at);
+  cplx z = c_make(0, 0);
+  if (!a->mass || a->mass[s.index] > 0) {
+    z.re = (real)(a->scale * typed_load(a->re, tuple, 0));
+    z.im = a->im.data ? (real)(a->scale * typed_load(a->im, tuple, a->im.components - 1)) : 0;
+  }
+  c_store(a->out, s.index, z);
+  sums[0] += is_finite(z.re) && is_finite(z.im) ? 0 : 1;
+}
+SITE_SUM_KERNEL(import_field, 1)
+
+typedef struct {
+  whorl_lattice lattice; /* of the tuples */
+  whorl_lattice nodes;
+  const cplx *field;
+  double scale;
+  cplx *out;
+} export_field_args;
+
+/* A repeated plane is a copy of the first. */
+INLINE void export_field(const export_field_args *a, site s) {
+  int at[3];
+  FOR_AXES(axis) {
+    at[axis] = s.at[axis] < a->nodes.n[axis] ? s.at[axis] : 0;
+  }
+  const cplx z = c_load(a->field, lattice_index(&a->nodes, at[0], at[1], at[2]));
+  c_store(a->out, s.index, c_make((real)(a->scale * z.re), (real)(a->scale * z.im)));
+}
+SITE_KERNEL(export_field)
+
+/* out = (of_x + of_mass_x M) x + (of_y + over_mass_y M^-1) y, and 0 where the mass is. `out` may be x or y. */
+typedef struct {
+  double of_x, of_mass_x, of_y, over_mass_y;
+} mix_terms;
+
+typedef struct {
+  int64_t count;
+  const real *mass;
+  mix_terms terms;
+  const cplx *x, *y;
+  cplx *out;
+} mix_fields_args;
+
+INLINE void mix_fields(const mix_fields_args *a, int64_t i) {
+  const real mass = a->mass[i], kept = mass > 0 ? 1 : 0;
+  const real of_x = kept * (real)a->terms.of_x + (real)a->terms.of_mass_x * mass;
+  const real of_y =
+      kept * (real)a->terms.of_y + real_quotient(kept * (real)a->terms.over_mass_y, mass + (1 - kept));
+  c_store(a->out, i, c_add(c_scale(of_x, c_load(a->x, i)), c_scale(of_y, c_load(a->y, i))));
+}
+ITEM_KERNEL(mix_fields)
+
+typedef struct {
+  int64_t count;
+  const real *in;
+  double scale;
+  real *out;
+} scale_reals_args;
+
+INLINE void scale_reals(const scale_reals_args *a, int64_t i) { a->out[i] = (real)(a->scale * a->in[i]); }
+ITEM_KERNEL(scale_reals)
+
+#endif

@@ -1,0 +1,92 @@
+"""The operator and its solvers through ctypes. Fields are complex arrays indexed [z, y, x]."""
+
+import ctypes as c
+
+import numpy as np
+from capi import Array, Handle, lib, view
+
+STENCIL, CSR, CSR_64 = range(3)
+
+
+class Terms(c.Structure):
+    _fields_ = [("strength", c.c_double), ("boundary", c.c_int), ("potential", Array)]
+
+
+class Field(c.Structure):
+    _fields_ = [("values", Array), ("imaginary", Array)]
+
+
+class Buffer(c.Structure):
+    _fields_ = [("data", c.c_void_p), ("location", c.c_int)]
+
+
+class Csr(c.Structure):
+    _fields_ = [
+        ("rows", c.c_int64),
+        ("entries", c.c_int64),
+        ("nodes", c.c_int64 * 3),
+        ("index_type", c.c_int),
+        ("value_type", c.c_int),
+        *((name, c.c_void_p) for name in ("offsets", "columns", "values", "mass", "slots", "stream")),
+    ]
+
+
+def field_of(values):
+    """A whorl_field over a contiguous complex array, which must outlive the call."""
+    return Field(view(values.view(values.real.dtype), 2))
+
+
+def buffer_of(values):
+    """A whorl_field_buffer over a NumPy or a CuPy array."""
+    return Buffer(values.ctypes.data, 0) if isinstance(values, np.ndarray) else Buffer(values.data.ptr, 1)
+
+
+class Operator(Handle):
+    def __init__(self, grid, double=False, storage=STENCIL):
+        super().__init__(grid, lib.whorl_operator_destroy)
+        self.complex, self.real = (np.complex128, np.float64) if double else (np.complex64, np.float32)
+        self.check(lib.whorl_operator_create(grid, int(double), storage, c.byref(self._as_parameter_)))
+
+    def refill(self, flow, strength=2 * np.pi, zero=False, potential=None):
+        terms = Terms(strength, int(zero))
+        if potential is not None:
+            potential = np.ascontiguousarray(potential)
+            terms.potential = view(potential, 1)
+        self.shape = flow.shape
+        self.check(lib.whorl_operator_refill(self, flow, c.byref(terms)))
+        return self
+
+    def apply(self, field, shift=0.0):
+        field, result = np.ascontiguousarray(field), np.full(field.shape, np.nan, self.complex)
+        self.check(lib.whorl_operator_apply(self, c.c_double(shift), c.byref(field_of(field)), buffer_of(result)))
+        return result
+
+    def layout(self):
+        csr = Csr()
+        self.check(lib.whorl_operator_csr(self, c.byref(csr)))
+        return csr
+
+    def arrays(self):
+        """Host copies of the CSR arrays, by name."""
+        csr = self.layout()
+        index = np.int64 if csr.index_type == 8 else np.int32
+        arrays = {
+            "offsets": np.empty(csr.rows + 1, index),
+            "columns": np.empty(csr.entries, index),
+            "values": np.empty(csr.entries, self.complex),
+            "mass": np.empty(csr.rows, self.real),
+            "slots": np.empty((csr.rows, 8), np.int8),
+        }
+        for name, array in arrays.items():
+            host, device = c.c_void_p(array.ctypes.data), c.c_void_p(getattr(csr, name))
+            self.check(lib.whorl_device_download(self.context, host, device, c.c_size_t(array.nbytes)))
+        return arrays
+
+    def write_values(self, values):
+        values = np.ascontiguousarray(values, self.complex)
+        host, device = c.c_void_p(values.ctypes.data), c.c_void_p(self.layout().values)
+        self.check(lib.whorl_device_upload(self.context, device, host, c.c_size_t(values.nbytes)))
+        lib.whorl_operator_values_changed(self)
+
+    def export(self, matrix_path, mass_path):
+        self.check(lib.whorl_operator_export(self, bytes(matrix_path), bytes(mass_path)))
