@@ -75,5 +75,5 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
    * errors add up across a plane instead of cancelling. */
   const int unrefined[3] = {1, 1, 1};
   const bool potential = whorl_mean_flux(&error, unrefined) > 0.45 * whorl_mean_flux(flux, unrefined);
-  return fmax(fmax(6 * peak, potential ? 8 * flux->through_plane : 0), 1000 * flux->rounding);
+  return fmax(fmax(7 * peak, potential ? 8 * flux->through_plane : 0), 1000 * flux->rounding);
 }
