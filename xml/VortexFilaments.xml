@@ -1,6 +1,6 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="VortexFilaments" class="vtkWhorlVortexFilaments" label="Vortex Filaments">
+    <WhorlStrengthProxy name="VortexFilaments" class="vtkWhorlVortexFilaments" label="Vortex Filaments">
       <Documentation short_help="Draw a flow as whole vortex filaments of equal circulation."
         long_help="Draw a flow as whole vortex filaments of equal circulation.">
         Each filament carries the circulation Strength, points along the vorticity, and is closed or ends on a
@@ -20,6 +20,13 @@
         <DoubleRangeDomain name="range" min="0.25" max="8"/>
         <Documentation>Multiplies the strength. Twice the scale gives half the filaments.</Documentation>
       </DoubleVectorProperty>
+      @KeepStrength@
+      <PropertyGroup label="Strength">
+        <Property name="Strength"/>
+        <Property name="StrengthScale"/>
+        <Property name="StrengthUsed"/>
+        <Property name="KeepStrength"/>
+      </PropertyGroup>
       <IntVectorProperty name="Method" label="Method" command="SetMethod" number_of_elements="1"
         default_values="0" panel_visibility="advanced">
         <EnumerationDomain name="enum">
@@ -42,7 +49,8 @@
       <OutputPort name="Psi" index="1"/>
       <Hints>
         <ShowInMenu category="Whorl"/>
+        <Visibility replace_input="2"/>
       </Hints>
-    </SourceProxy>
+    </WhorlStrengthProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

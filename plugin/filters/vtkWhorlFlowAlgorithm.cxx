@@ -45,6 +45,12 @@ int vtkWhorlFlowAlgorithm::FillInputPortInformation(int /*port*/, vtkInformation
   return 1;
 }
 
+double vtkWhorlFlowAlgorithm::GetStrengthUsed() {
+  vtkDataObject *output = vtkDataObject::GetData(this->GetOutputInformation(0));
+  vtkDataArray *strength = output ? output->GetFieldData()->GetArray("Strength") : nullptr;
+  return strength ? strength->GetTuple1(0) : 0;
+}
+
 void vtkWhorlFlowAlgorithm::ReleaseGridData() {}
 
 void vtkWhorlFlowAlgorithm::ReleaseDeviceData() {

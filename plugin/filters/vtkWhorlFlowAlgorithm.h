@@ -37,6 +37,9 @@ public:
   vtkSetVector3Macro(SamplingDimensions, int);
   vtkGetVector3Macro(SamplingDimensions, int);
 
+  /** The field data Strength of the first output; 0 if it has none. */
+  double GetStrengthUsed();
+
 protected:
   vtkWhorlFlowAlgorithm();
   ~vtkWhorlFlowAlgorithm() override;

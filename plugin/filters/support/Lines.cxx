@@ -85,7 +85,7 @@ void WriteLines(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttr
 
   SampleArrays(lines, grid, nodeArrays, output->GetPointData());
   if (lines.swirl) {
-    output->GetPointData()->AddArray(Copy("Swirl", VTK_DOUBLE, 1, lines.point_count, lines.swirl));
+    output->GetPointData()->SetScalars(Copy("Swirl", VTK_DOUBLE, 1, lines.point_count, lines.swirl));
   }
 }
 
