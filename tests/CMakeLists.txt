@@ -2,16 +2,22 @@
 #   core/       C programs on the public interface
 #   reference/  the C interface beside NumPy and SciPy
 #   pvpython/   the plugin
+# These run once, since they start programs as a user would:
+#   docs/       the manual's examples and pictures
+#   gui/        ParaView's window, state files and traces
+#   install/    the launcher, the installed library and the packages
 set(WHORL_TEST_ENVIRONMENT
   "WHORL_BUILD=${PROJECT_BINARY_DIR}"
   "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${PROJECT_SOURCE_DIR}/sample_data"
   PYTHONDONTWRITEBYTECODE=1)
 
-# In the command, <DEVICE> stands for CPU or GPU.
+set(devices CPU GPU)
+
+# Adds a test for each of `devices`. In the command, <DEVICE> stands for it.
 function(whorl_add_test folder file)
   cmake_path(GET file STEM name)
   string(REGEX REPLACE "^test_" "" name ${name})
-  foreach(device CPU GPU)
+  foreach(device IN LISTS devices)
     string(REPLACE "<DEVICE>" ${device} command "${ARGN}")
     add_test(NAME ${folder}.${name}.${device} COMMAND ${command})
     set_tests_properties(${folder}.${name}.${device} PROPERTIES
@@ -28,6 +34,10 @@ foreach(program IN LISTS programs)
   whorl_add_test(core "${program}" ${target} <DEVICE>)
 endforeach()
 
+# The tests in install/ build it outside. Here it gets warnings, and a compile command for clang-tidy.
+add_executable(consumer install/consumer/main.c)
+target_link_libraries(consumer PRIVATE Whorl::whorl)
+
 if(NOT WHORL_SANITIZE)
   find_program(WHORL_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and SciPy")
   file(GLOB scripts CONFIGURE_DEPENDS reference/test_*.py)
@@ -40,5 +50,13 @@ if(WHORL_PLUGIN)
   file(GLOB scripts CONFIGURE_DEPENDS pvpython/test_*.py)
   foreach(script IN LISTS scripts)
     whorl_add_test(pvpython "${script}" $<TARGET_FILE:ParaView::pvpython> --dr "${script}")
+  endforeach()
+
+  set(devices CPU)
+  foreach(folder docs gui install)
+    file(GLOB scripts CONFIGURE_DEPENDS ${folder}/test_*.py)
+    foreach(script IN LISTS scripts)
+      whorl_add_test(${folder} "${script}" "${WHORL_PYTHON}" "${script}")
+    endforeach()
   endforeach()
 endif()

@@ -1,0 +1,58 @@
+"""Draws the pictures of docs/gallery.md."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import picture
+from paraview import simple
+from picture import Proxy
+
+
+def sample(name: str) -> Proxy:
+    return picture.open_data(picture.SAMPLES / f"{name}.vti")
+
+
+def filaments(data: Proxy, view: Proxy, strength: float = 0) -> Proxy:
+    picture.show_lines(simple.VortexFilaments(Input=data, Strength=strength), view)
+    return data
+
+
+def turbulence(view: Proxy) -> Proxy:
+    data = sample("turbulence")
+    picture.show_outline(data, view)
+    return filaments(data, view)
+
+
+def point_vortices(view: Proxy) -> Proxy:
+    plane = simple.ExtractSubset(Input=sample("turbulence"), VOI=[0, 47, 0, 47, 24, 24])
+    picture.show_outline(plane, view)
+    return filaments(plane, view)
+
+
+# Each draws into a view and returns the data to look at, from as near as its zoom says.
+SCENES: dict[str, tuple[Callable[[Proxy], Proxy], float]] = {
+    "turbulence": (turbulence, 1),
+    "linked_rings": (lambda view: filaments(sample("linked_rings"), view, 1), 3),
+    "trefoil": (lambda view: filaments(sample("trefoil"), view, 1), 2.6),
+    "bundle": (lambda view: filaments(sample("trefoil"), view, 0.25), 2.6),
+    "point_vortices": (point_vortices, 1.3),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", default=list(SCENES), help=f"of {', '.join(SCENES)} (default: all)")
+    parser.add_argument("--output", type=Path, default=Path(__file__).resolve().parents[1] / "images")
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+    view = picture.new_view()
+    for name in options.scenes:
+        draw, zoom = SCENES[name]
+        simple.HideAll(view)
+        picture.save(view, draw(view), options.output / f"{name}.png", (800, 600), zoom)
+        print(options.output / f"{name}.png", flush=True)
+
+
+if __name__ == "__main__":
+    main()
