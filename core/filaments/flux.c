@@ -70,10 +70,12 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
                                                     1 / length_unit(grid), edges});
   const whorl_flux error = survey_edges(flow, edges);
   whorl_release(flow->engine, edges);
+  const int unrefined[3] = {1, 1, 1};
+  const double mean = whorl_mean_flux(&error, unrefined);
   const double peak = fmax(error.peak[0], fmax(error.peak[1], error.peak[2]));
   /* The estimate is 0.28 of the flux for white noise, and all of it for a smooth potential flow. There the
    * errors add up across a plane instead of cancelling. */
-  const int unrefined[3] = {1, 1, 1};
-  const bool potential = whorl_mean_flux(&error, unrefined) > 0.45 * whorl_mean_flux(flux, unrefined);
-  return fmax(fmax(7 * peak, potential ? 8 * flux->through_plane : 0), 1000 * flux->rounding);
+  const double coherent = mean > 0.45 * whorl_mean_flux(flux, unrefined) ? 8 * flux->through_plane : 0;
+  /* White noise makes filaments up to 8 standard deviations of its flux, which is 35 times the mean. */
+  return fmax(fmax(40 * mean, 4 * peak), fmax(coherent, 1000 * flux->rounding));
 }

@@ -7,9 +7,10 @@ static const double MEAN_MARGIN = 25, AUTOMATIC_MEAN_MARGIN = 40, PEAK_MARGIN = 
 static const double RESOLVED_SHARE = 0.35;
 /* Automatic refinement goes up to the first size for comfort, and to the second to resolve a strength at all.
  */
-static const double COMFORT_NODES = 1 << 21U, RESCUE_NODES = 1 << 24U;
-/* The automatic strength keeps to so many filaments through an average plane. */
-static const double FILAMENTS_A_PLANE = 200;
+static const double COMFORT_NODES = 2.5e6, RESCUE_NODES = 1 << 24U;
+/* The automatic strength keeps to so many filaments through an average plane. Points on one layer hide
+ * nothing behind them, so there may be more. */
+static const double FILAMENTS_A_PLANE = 200, POINTS_A_LAYER = 1000;
 enum { MOST_AUTOMATIC_RATIO = 16 };
 
 static double on_refined_face(const double flux[3], const int ratio[3], int axis) {
@@ -72,8 +73,8 @@ static double automatic_strength(const whorl_flow *flow, const whorl_flux *flux,
   }
   const double resolved =
       fmax(comfortable_strength(flux, ratio), AUTOMATIC_MEAN_MARGIN * whorl_mean_flux(flux, ratio));
-  const double strength =
-      fmax(fmax(resolved, flux->through_plane / FILAMENTS_A_PLANE), whorl_noise_floor(flow, flux));
+  const double most = flow->grid->lattice.n[2] > 1 ? FILAMENTS_A_PLANE : POINTS_A_LAYER;
+  const double strength = fmax(fmax(resolved, flux->through_plane / most), whorl_noise_floor(flow, flux));
   return strength > 0 ? strength : 1; /* any strength fits a fluid at rest */
 }
 

@@ -8,10 +8,32 @@ typedef double point3[3];
 
 enum { LINKED_TO = 1, VISITED = 2 };
 
-/* Lists the crossings chain by chain: the open chains from their starts, then the loops. In three
- * dimensions a lone crossing, between two invalid cells, is no line and is dropped. */
-static void walk(const whorl_crossing *crossings, int64_t count, bool layer, uint32_t *next, uint8_t *marks,
-                 uint32_t *order, whorl_chains *chains) {
+static bool on_open_end(const whorl_lattice *lattice, const whorl_crossing *crossing) {
+  const double at = crossing->point[crossing->axis];
+  return !lattice->wraps[crossing->axis] && (at == 0 || at == lattice->n[crossing->axis] - 1);
+}
+
+/* A mask draws a smooth wall as a staircase. A line that runs along the wall, just outside the mask, clips
+ * each step's corner; those pieces, within two cells of the grid, are no lines. Nor is a lone crossing. */
+static bool is_crumb(const whorl_tracing *tracing, const whorl_crossing *crossings, const uint32_t *order,
+                     int64_t size) {
+  const whorl_lattice *lattice = &tracing->level->lattice;
+  if (lattice->n[2] == 1 || size == 1) {
+    return lattice->n[2] > 1;
+  }
+  const whorl_crossing *first = &crossings[order[0]], *last = &crossings[order[size - 1]];
+  bool crumb = first->axis != last->axis && !(on_open_end(lattice, first) && on_open_end(lattice, last));
+  for (int64_t i = 1; i < size && crumb; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      crumb &= fabs(crossings[order[i]].point[axis] - first->point[axis]) < 2 * tracing->ratio[axis];
+    }
+  }
+  return crumb;
+}
+
+/* Lists the crossings chain by chain: the open chains from their starts, then the loops. */
+static void walk(const whorl_tracing *tracing, const whorl_crossing *crossings, int64_t count, uint32_t *next,
+                 uint8_t *marks, uint32_t *order, whorl_chains *chains) {
   memset(marks, 0, (size_t)count);
   for (int64_t i = 0; i < count; ++i) {
     next[i] = crossings[i].next;
@@ -22,15 +44,19 @@ static void walk(const whorl_crossing *crossings, int64_t count, bool layer, uin
   int64_t size = chains->offsets[0] = 0;
   for (uint8_t closed = 0; closed < 2; ++closed) {
     for (uint32_t start = 0; start < count; ++start) {
-      if (marks[start] != (closed ? LINKED_TO : 0) || (next[start] == NO_CROSSING && !layer)) {
+      if (marks[start] != (closed ? LINKED_TO : 0)) {
         continue;
       }
       for (uint32_t i = start; i != NO_CROSSING && marks[i] != VISITED; i = next[i]) {
         marks[i] = VISITED;
         order[size++] = i;
       }
+      const int64_t begin = chains->offsets[chains->count];
       if (closed) {
         order[size++] = start;
+      } else if (is_crumb(tracing, crossings, order + begin, size - begin)) {
+        size = begin;
+        continue;
       }
       chains->closed[chains->count] = closed;
       chains->direction[chains->count] = crossings[start].direction;
@@ -47,14 +73,16 @@ static void gather(const whorl_tracing *tracing, const whorl_crossing *crossings
     const double *point = crossings[order[tracing->grid->left_handed ? size - 1 - i : i]].point;
     for (int axis = 0; axis < 3; ++axis) {
       const double n = lattice->n[axis];
-      points[i][axis] = point[axis] + (i > 0 && lattice->wraps[axis] ? n * rint((points[i - 1][axis] - point[axis]) / n) : 0);
+      points[i][axis] =
+          point[axis] + (i > 0 && lattice->wraps[axis] ? n * rint((points[i - 1][axis] - point[axis]) / n) : 0);
     }
   }
 }
 
 /* Moves each point by `weight` of the way to the chord between its neighbours, at its own share of the
  * arc, so that the uneven spacing of crossings leaves no mark. */
-static void smooth_once(point3 *points, int64_t size, bool closed, const point3 lap, const double *shares, double weight) {
+static void smooth_once(point3 *points, int64_t size, bool closed, const point3 lap, const double *shares,
+                        double weight) {
   point3 before;
   for (int axis = 0; axis < 3; ++axis) {
     before[axis] = closed ? points[size - 2][axis] - lap[axis] : points[0][axis];
@@ -106,7 +134,8 @@ static void reach_boundary(const whorl_grid *grid, point3 end) {
   }
 }
 
-static void shape_chain(const whorl_tracing *tracing, point3 *points, int64_t size, bool closed, double *shares) {
+static void shape_chain(const whorl_tracing *tracing, point3 *points, int64_t size, bool closed,
+                        double *shares) {
   smooth(points, size, closed, tracing->smoothing, shares);
   const whorl_lattice *lattice = &tracing->grid->lattice;
   for (int64_t i = 0; i < size; ++i) {
@@ -121,7 +150,8 @@ static void shape_chain(const whorl_tracing *tracing, point3 *points, int64_t si
   }
 }
 
-whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings, int64_t count) {
+whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings,
+                                    int64_t count) {
   whorl_context *context = tracing->grid->context;
   const size_t most_chains = (size_t)count + 1, most_points = most_chains + most_chains / 2;
   whorl_chains chains = {.offsets = whorl_allocate_host(context, most_chains * sizeof *chains.offsets),
@@ -132,7 +162,7 @@ whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_cr
   uint32_t *order = whorl_allocate_host(context, most_points * sizeof *order);
   void *scratch = whorl_allocate_host(context, most_points * sizeof(double)); /* the links, then the shares */
   if (scratch) {
-    walk(crossings, count, tracing->level->lattice.n[2] == 1, scratch, marks, order, &chains);
+    walk(tracing, crossings, count, scratch, marks, order, &chains);
 #pragma omp parallel for schedule(dynamic, 4) if (count > 4096)
     for (int64_t chain = 0; chain < chains.count; ++chain) {
       const int64_t start = chains.offsets[chain], size = chains.offsets[chain + 1] - start;

@@ -35,7 +35,7 @@ INLINE void apply_mask(const apply_mask_args *a, site s) {
   for (int corner = 0; corner < (a->direction ? 8 : 1); ++corner) {
     const double value = typed_load(a->mask, layout_corner(&a->layout, s.at, corner, a->direction), 0);
     const bool hidden =
-        a->hidden_bits ? is_finite(value) && ((int64_t)value & a->hidden_bits) != 0 : !(value > 0 || value < 0);
+        a->hidden_bits ? is_finite(value) && ((int64_t)value & a->hidden_bits) != 0 : !(fabs(value) >= 0.5);
     if (hidden && !(a->before && cell_has_hidden_point(a, s, corner))) {
       a->state[s.index] = NODE_MASKED;
     }

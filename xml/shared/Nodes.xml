@@ -3,7 +3,7 @@
   <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="scalars" none_string="None">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>
-  <Documentation>Leave out the nodes where this array is 0. Blanked points and cells, vtkValidPointMask and
+  <Documentation>Leave out the nodes where this array is 0, or a fraction under one half. Blanked points and cells, vtkValidPointMask and
   values that are not finite are always left out.</Documentation>
 </StringVectorProperty>
 <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic" number_of_elements="3"

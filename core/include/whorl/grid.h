@@ -35,7 +35,7 @@ enum { WHORL_MAX_MASKS = 4 };
 typedef struct {
   whorl_array array; /* 1 component */
   whorl_centering centering;
-  unsigned hidden_bits; /* 0: a value of 0 or NaN hides; else any of these bits does */
+  unsigned hidden_bits; /* 0: NaN or a value that rounds to 0 hides; else any of these bits does */
 } whorl_mask;
 
 typedef struct whorl_grid whorl_grid;
