@@ -173,6 +173,7 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
     }
   } catch (const whorl::Error &error) {
     ClearOutputs(outputs);
+    this->AbortExecute = 0; // the executive leaves it set, which would cancel the next run too
     if (error.Status != WHORL_CANCELLED) {
       vtkErrorMacro(<< error.what());
     }
