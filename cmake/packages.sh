@@ -4,7 +4,7 @@
 build_packages=(gcc g++ cmake ninja-build liblapacke-dev libeigen3-dev python3-scipy
   git pkgconf dpkg-dev file xvfb xauth)
 paraview_packages=(paraview paraview-dev python3-paraview python3-dev
-  libdouble-conversion-dev libutfcpp-dev libopenmpi-dev libqt5svg5)
+  libdouble-conversion-dev libexpat1-dev libutfcpp-dev libopenmpi-dev libqt5svg5)
 
 say() { echo "whorl: $*" >&2; }
 

@@ -25,7 +25,7 @@ def write(path: Path, velocity: flows.Array) -> None:
     writer = vtkXMLImageDataWriter()
     writer.SetInputData(image)
     writer.SetFileName(str(path))
-    writer.EncodeAppendedDataOff()
+    writer.SetDataModeToBinary()  # Debian's ParaView cannot read appended data unaided
     writer.SetCompressionLevel(9)
     if not writer.Write():
         sys.exit(f"Cannot write {path}.")

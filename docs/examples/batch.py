@@ -31,6 +31,7 @@ def main() -> None:
 
     options.output.mkdir(parents=True, exist_ok=True)
     writer = vtkXMLPolyDataWriter()
+    writer.SetDataModeToBinary()
     with (options.output / "filaments.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["step", "time", "strength", "filaments", "length"])

@@ -24,7 +24,7 @@ def main() -> None:
 
     options.output.mkdir(parents=True, exist_ok=True)
     vtp, png = (options.output / f"{options.file.stem}_filaments.{suffix}" for suffix in ("vtp", "png"))
-    simple.SaveData(str(vtp), filaments)
+    simple.SaveData(str(vtp), filaments, DataMode="Binary", CompressorType="ZLib")
     view = picture.new_view()
     picture.show_outline(data, view)
     picture.show_lines(filaments, view)

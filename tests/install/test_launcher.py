@@ -10,6 +10,14 @@ print(sys.argv[1:], os.environ["GREETING"], hasattr(simple, "VortexFilaments"))
 sys.exit(3)
 """
 
+APPENDED = """
+from paraview import simple
+simple.SaveData("appended.vti", simple.Wavelet(), DataMode="Appended")
+reader = simple.OpenDataFile("appended.vti")
+reader.UpdatePipeline()
+print("Points:", reader.GetDataInformation().GetNumberOfPoints())
+"""
+
 ON_RANKS = """
 import sys
 from paraview import simple
@@ -33,6 +41,10 @@ class Launcher(commands.TestCase):
         (self.folder / "a script.py").write_text(SCRIPT)
         text = self.whorl("python", "a script.py", "two words", "$HOME", "--help", status=3, GREETING="hello")
         self.assertIn("['two words', '$HOME', '--help'] hello True", text)
+
+    def test_python_reads_appended_data(self):
+        (self.folder / "script.py").write_text(APPENDED)
+        self.assertIn("Points: 9261\n", self.whorl("python", "script.py"))
 
     def test_one_rank_works(self):
         self.assertIn("Lines: 1\n", self.on_ranks(1))
