@@ -27,7 +27,7 @@ def turbulence(view: Proxy) -> Proxy:
 def point_vortices(view: Proxy) -> Proxy:
     plane = simple.ExtractSubset(Input=sample("turbulence"), VOI=[0, 47, 0, 47, 24, 24])
     picture.show_outline(plane, view)
-    return filaments(plane, view)
+    return filaments(plane, view, 0.008)
 
 
 # Each draws into a view and returns the data to look at, from as near as its zoom says.
