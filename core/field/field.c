@@ -17,6 +17,13 @@ bool whorl_check_field(whorl_context *context, const whorl_field *field) {
   return whorl_ok(context);
 }
 
+bool whorl_check_buffer(whorl_context *context, whorl_field_buffer buffer) {
+  if (!buffer.data) {
+    whorl_fail(context, WHORL_INVALID_INPUT, "The result's buffer has no memory. Supply it.");
+  }
+  return whorl_ok(context);
+}
+
 int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const whorl_field *field,
                            const void *mass, double scale, void *nodes) {
   if (!whorl_check_field(grid->context, field)) {

@@ -9,6 +9,8 @@
 /* Fails unless the arrays make one complex number a tuple. */
 bool whorl_check_field(whorl_context *context, const whorl_field *field);
 
+bool whorl_check_buffer(whorl_context *context, whorl_field_buffer buffer);
+
 /* Writes scale x field to `nodes`, and 0 where the optional `mass` is. Returns how many of the values are not
  * finite. */
 int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const whorl_field *field,

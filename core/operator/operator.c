@@ -110,16 +110,24 @@ bool whorl_operator_prepare(whorl_operator *op) {
   const whorl_stencil *stencil = &op->stencil;
   op->lowest = 0;
   op->highest = 4 * (stencil->coupling[0] + stencil->coupling[1] + stencil->coupling[2]);
+  op->stiffness = op->highest / 2;
+  op->total_mass = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int n = op->lattice.n[axis];
+    op->total_mass *= n > 1 && !op->lattice.wraps[axis] ? n - 2 + 2 * stencil->end_share : n;
+  }
   if (stencil->weights) {
     uint32_t keys[2] = {0, 0};
     uint32_t *found = whorl_allocate_copy(op->engine, keys, sizeof keys);
-    double not_finite[1];
-    run_bound_spectrum(op->engine, &(bound_spectrum_args){op->lattice, *stencil, found}, not_finite);
+    double sums[BOUND_TERMS];
+    run_bound_spectrum(op->engine, &(bound_spectrum_args){op->lattice, *stencil, found}, sums);
+    op->total_mass = sums[BOUND_MASS];
+    op->stiffness = sums[BOUND_WEIGHT] / sums[BOUND_MASS];
     whorl_download(op->engine, keys, found, sizeof keys);
     whorl_release(op->engine, found);
     op->lowest = -order_key_value(keys[0]);
     op->highest = order_key_value(keys[1]);
-    if (not_finite[0] > 0 || fmax(-op->lowest, op->highest) > 1e18) {
+    if (sums[BOUND_NOT_FINITE] > 0 || fmax(-op->lowest, op->highest) > 1e18) {
       whorl_fail(
           op->context, WHORL_INVALID_INPUT,
           "The potential is out of range: over 1e18 times 1 / spacing^2. Lower it, or mask the walls that it "
@@ -195,10 +203,12 @@ whorl_status whorl_operator_apply(whorl_operator *op, double shift, const whorl_
   whorl_begin(context);
   if (!is_finite(shift)) {
     whorl_fail(context, WHORL_INVALID_INPUT, "The shift is %g. Make it finite.", shift);
-  } else if (!result.data || result.data == field->values.data) {
-    whorl_fail(context, WHORL_INVALID_INPUT, "The result has no memory of its own. Supply it.");
+  } else if (result.data && result.data == field->values.data) {
+    whorl_fail(context, WHORL_INVALID_INPUT,
+               "The result would overwrite the field. Give it memory of its own.");
   }
-  if (!whorl_operator_check_filled(op) || !whorl_check_field(context, field)) {
+  if (!whorl_operator_check_filled(op) || !whorl_check_field(context, field) ||
+      !whorl_check_buffer(context, result)) {
     return whorl_end(context);
   }
   const whorl_array *values = &field->values;

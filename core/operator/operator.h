@@ -40,7 +40,10 @@ struct whorl_operator {
   void *public_mass;
   whorl_staleness stale;
 
-  double lowest, highest; /* bounds on the eigenvalues, set by whorl_operator_prepare() */
+  /* Set by whorl_operator_prepare(). */
+  double lowest, highest; /* bounds on the eigenvalues */
+  double total_mass;
+  double stiffness; /* the mean diagonal of L, without the site terms */
 };
 
 static inline double whorl_weight_unit(const whorl_operator *op) { return op->mass_unit * op->eigenvalue_unit; }

@@ -140,22 +140,27 @@ INLINE float order_key_value(uint32_t key) {
   return number.value;
 }
 
+enum { BOUND_NOT_FINITE, BOUND_MASS, BOUND_WEIGHT, BOUND_TERMS };
+
 typedef struct {
   whorl_lattice lattice;
   whorl_stencil stencil;
   uint32_t *keys; /* from 0: of minus the lower bound, and of the upper bound */
 } bound_spectrum_args;
 
-/* Gershgorin's bounds on the eigenvalues. Counts the rows that are not finite. */
+/* Gershgorin's bounds on the eigenvalues. */
 INLINE void bound_spectrum(const bound_spectrum_args *a, site s, double *sums) {
-  const stencil_row row = row_at(&a->stencil, false, a->lattice.count, s);
+  stencil_row row = row_at(&a->stencil, false, a->lattice.count, s);
   if (row.mass > 0) {
     const float upper = (float)((2 * row_diagonal(&row) - row.site_term) / row.mass);
     atomic_max_u32(a->keys, order_key((float)(-row.site_term / row.mass)));
     atomic_max_u32(a->keys + 1, order_key(upper));
-    sums[0] += is_finite(upper) ? 0 : 1;
+    sums[BOUND_NOT_FINITE] += is_finite(upper) ? 0 : 1;
+    sums[BOUND_MASS] += row.mass;
+    row.site_term = 0;
+    sums[BOUND_WEIGHT] += row_diagonal(&row);
   }
 }
-SITE_SUM_KERNEL(bound_spectrum, 1)
+SITE_SUM_KERNEL(bound_spectrum, BOUND_TERMS)
 
 #endif

@@ -31,6 +31,33 @@ class Csr(c.Structure):
     ]
 
 
+class Convergence(c.Structure):
+    _fields_ = [("iterations", c.c_int), ("converged", c.c_bool), ("residual", c.c_double)]
+
+
+LIMITS = [("tolerance", c.c_double), ("max_iterations", c.c_int), ("warm_start", c.c_bool)]
+
+
+class SolveOptions(c.Structure):
+    _fields_ = [("shift", c.c_double), *LIMITS, ("assume_definite", c.c_bool)]
+
+
+class EigenOptions(c.Structure):
+    _fields_ = [("count", c.c_int), *LIMITS, ("preconditioner", c.c_int), ("seed", c.c_uint32)]
+
+
+class Spectrum(c.Structure):
+    _fields_ = [("eigenvalues", c.c_double * 32), ("residuals", c.c_double * 32), ("convergence", Convergence)]
+
+
+class MinimiseOptions(c.Structure):
+    _fields_ = [("coherence_length", c.c_double), *LIMITS, ("seed", c.c_uint32)]
+
+
+class Minimum(c.Structure):
+    _fields_ = [("coherence_length", c.c_double), ("energies", c.POINTER(c.c_double)), ("convergence", Convergence)]
+
+
 def field_of(values):
     """A whorl_field over a contiguous complex array, which must outlive the call."""
     return Field(view(values.view(values.real.dtype), 2))
@@ -60,6 +87,36 @@ class Operator(Handle):
         field, result = np.ascontiguousarray(field), np.full(field.shape, np.nan, self.complex)
         self.check(lib.whorl_operator_apply(self, c.c_double(shift), c.byref(field_of(field)), buffer_of(result)))
         return result
+
+    def buffer(self, start, *shape):
+        return np.full((*shape, *self.shape), np.nan if start is None else start, self.complex)
+
+    def solve(self, field, shift=0.0, start=None, **options):
+        """Each solver leaves its report in `convergence`."""
+        field, result, self.convergence = np.ascontiguousarray(field), self.buffer(start), Convergence()
+        options = SolveOptions(shift, warm_start=start is not None, **options)
+        arguments = c.byref(field_of(field)), buffer_of(result), c.byref(self.convergence)
+        self.check(lib.whorl_operator_solve(self, c.byref(options), *arguments))
+        return result
+
+    def eigenmodes(self, count=1, start=None, modes=None, **options):
+        """The eigenvalues and the modes, which go to `modes` if that is given."""
+        modes, spectrum = self.buffer(start, count) if modes is None else modes, Spectrum()
+        options = EigenOptions(count, warm_start=start is not None, **options)
+        buffers = (Buffer * count)(*map(buffer_of, modes))
+        self.check(lib.whorl_operator_eigenmodes(self, c.byref(options), buffers, c.byref(spectrum)))
+        self.convergence = spectrum.convergence
+        return np.array(spectrum.eigenvalues[:count]), modes
+
+    def minimise(self, coherence_length=0.0, start=None, **options):
+        """Psi and the energies."""
+        psi, minimum = self.buffer(start), Minimum()
+        options = MinimiseOptions(coherence_length, warm_start=start is not None, **options)
+        self.check(lib.whorl_operator_minimise(self, c.byref(options), buffer_of(psi), c.byref(minimum)))
+        self.convergence = minimum.convergence
+        energies = np.array(minimum.energies[: self.convergence.iterations + 1])
+        c.CDLL(None).free(minimum.energies)
+        return psi, energies
 
     def layout(self):
         csr = Csr()

@@ -10,5 +10,6 @@
 #include "grid.h"
 #include "lines.h"
 #include "operator.h"
+#include "solvers.h"
 
 #endif

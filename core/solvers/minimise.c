@@ -1,0 +1,151 @@
+/* Minimises the Ginzburg-Landau energy by preconditioned non-linear conjugate gradients. Along a line the
+ * energy is a quartic, so each step is exact and the energy falls at every one. */
+#include <stdlib.h>
+
+#include "sets/ginzburg_landau.h"
+#include "solvers/common.h"
+
+enum { MINIMISE_ITERATIONS = 5000, START_STEPS = 12 };
+
+typedef struct {
+  whorl_operator *op;
+  whorl_multigrid *multigrid;
+  double stiffness, tolerance;
+  bool down_to_rounding;
+  int max_iterations;
+  void *psi, *gradient, *smoothed, *direction;
+} solver;
+
+/* Inverse iteration leaves the zeros that the field asks for, and few others. */
+static void start_cold(solver *s, uint32_t seed) {
+  whorl_multigrid *multigrid = whorl_multigrid_create(s->op, whorl_least_shift(s->op));
+  whorl_smooth_noise(s->op, multigrid, seed, START_STEPS, s->psi);
+  whorl_multigrid_destroy(multigrid);
+  run_saturate(s->op->engine, &(saturate_args){s->op->lattice.count, 1e-4 / s->op->total_mass, s->psi});
+}
+
+/* Sets the gradient and returns the energy. */
+static double evaluate(solver *s) {
+  whorl_operator *op = s->op;
+  double forms[FORM_TERMS], quartic[1];
+  whorl_operator_forms(op, s->psi, forms);
+  whorl_operator_multiply(op, 0, s->psi, s->gradient);
+  run_complete_gradient(
+      op->engine, &(complete_gradient_args){op->lattice.count, op->mass, s->stiffness, s->psi, s->gradient},
+      quartic);
+  return forms[FORM_K] + quartic[0];
+}
+
+/* A minimum of c[0] x + c[1] x^2 + c[2] x^3 + c[3] x^4, for c[0] < 0 < c[3]: the first that doubling brackets.
+ */
+static double first_minimum(const double c[4]) {
+  double low = 0, high = 1e-6;
+  for (int halvings = 0; halvings < 40 && is_finite(high);) {
+    const double x = halvings ? (low + high) / 2 : high;
+    if (c[0] + x * (2 * c[1] + x * (3 * c[2] + x * 4 * c[3])) < 0) {
+      low = x;
+      high *= halvings ? 1 : 2;
+      halvings += halvings > 0;
+    } else {
+      high = x;
+      ++halvings;
+    }
+  }
+  return low;
+}
+
+static double line_search(const solver *s, double slope) {
+  double forms[FORM_TERMS], quartic[3];
+  whorl_operator_forms(s->op, s->direction, forms);
+  run_expand_quartic(s->op->engine,
+                     &(expand_quartic_args){s->op->lattice.count, s->op->mass, s->psi, s->direction}, quartic);
+  return first_minimum((double[]){2 * slope, forms[FORM_K] + s->stiffness * quartic[0],
+                                  s->stiffness * quartic[1], s->stiffness * quartic[2]});
+}
+
+/* Polak and Ribiere's directions, restarted whenever one does not descend. */
+static whorl_convergence descend(solver *s, double *energies) {
+  whorl_operator *op = s->op;
+  /* The energy may be 0. Then it is judged against a thousandth of that of the lowest excitation. */
+  const double least_scale = 1e-3 * s->op->total_mass * fmin(s->stiffness, whorl_spectral_margin(op));
+  whorl_convergence state = {0};
+  energies[0] = evaluate(s);
+  for (double previous = 0;; ++state.iterations) {
+    const double energy = energies[state.iterations];
+    const double overlap = previous > 0 ? whorl_dot(op, s->smoothed, s->gradient).re : 0;
+    whorl_multigrid_cycle(s->multigrid, s->gradient, s->smoothed);
+    const double square = fabs(whorl_dot(op, s->smoothed, s->gradient).re);
+    state.residual = sqrt(square / (fabs(energy) + least_scale));
+    state.converged = state.residual <= s->tolerance;
+    if (!whorl_poll_residual(op, state.residual, s->tolerance) || state.converged ||
+        state.iterations == s->max_iterations) {
+      return state;
+    }
+    double memory = previous > 0 ? fmax(0, (square - overlap) / previous) : 0;
+    const double carried = memory > 0 ? memory * whorl_dot(op, s->direction, s->gradient).re : 0;
+    memory = carried < square / 2 ? memory : 0;
+    whorl_operator_mix(op, (mix_terms){.of_x = -1, .of_y = memory}, s->smoothed,
+                       memory > 0 ? s->direction : s->smoothed, s->direction);
+    const double step = line_search(s, (memory > 0 ? carried : 0) - square);
+    whorl_operator_mix(op, (mix_terms){.of_x = 1, .of_y = step}, s->psi, s->direction, s->psi);
+    energies[state.iterations + 1] = evaluate(s);
+    previous = square;
+    if (!(energies[state.iterations + 1] < energy)) { /* rounding hides any further gain */
+      state.converged = s->down_to_rounding;
+      return state;
+    }
+  }
+}
+
+whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_options *options,
+                                     whorl_field_buffer psi, whorl_minimum *minimum) {
+  whorl_context *context = op->context;
+  whorl_begin(context);
+  *minimum = (whorl_minimum){0};
+  const double *spacing = op->grid->mean_spacing,
+               cell = op->lattice.count > 1 ? fmax(spacing[0], fmax(spacing[1], spacing[2])) : 1;
+  const double length = options->coherence_length == 0 ? 2 * cell : options->coherence_length;
+  solver s = {.op = op,
+              .stiffness = 1 / (length * length * op->eigenvalue_unit),
+              .tolerance = options->tolerance > 0 ? options->tolerance : 1e-4,
+              .down_to_rounding = options->tolerance == 0,
+              .max_iterations = options->max_iterations ? options->max_iterations : MINIMISE_ITERATIONS};
+  if (!(length >= 1e-3 * cell && length <= 1e9 * cell)) {
+    whorl_fail(context, WHORL_INVALID_INPUT,
+               "The coherence length is %g, and a cell is %g wide. Give a positive length of about a cell or "
+               "more, or 0 for two cells.",
+               length, cell);
+  }
+  if (!whorl_check_buffer(context, psi) ||
+      !whorl_solver_begin(op, options->tolerance, options->max_iterations, 4)) {
+    return whorl_end(context);
+  }
+  s.psi = whorl_new_field(op);
+  if (options->warm_start) {
+    whorl_import_guess(op, psi, 1, s.psi);
+  } else {
+    start_cold(&s, options->seed);
+  }
+  /* Between the Hessians of the phase, K, and of the modulus, K + 2 stiffness M. */
+  s.multigrid = whorl_multigrid_create(op, whorl_least_shift(op) + s.stiffness / 2);
+  s.gradient = whorl_new_field(op);
+  s.smoothed = whorl_new_field(op);
+  s.direction = whorl_new_field(op);
+  double *energies = whorl_allocate_host(context, sizeof *energies * ((size_t)s.max_iterations + 1));
+  const whorl_convergence state = energies ? descend(&s, energies) : (whorl_convergence){0};
+  whorl_multigrid_destroy(s.multigrid);
+  whorl_release(op->engine, s.gradient);
+  whorl_release(op->engine, s.smoothed);
+  whorl_release(op->engine, s.direction);
+  whorl_field_export(op->grid, op->engine, s.psi, 1, psi);
+  whorl_release(op->engine, s.psi);
+  if (energies && whorl_ok(context)) {
+    for (int i = 0; i <= state.iterations; ++i) {
+      energies[i] *= whorl_weight_unit(op);
+    }
+    *minimum = (whorl_minimum){length, energies, state};
+  } else {
+    free(energies);
+  }
+  return whorl_end(context);
+}

@@ -1,0 +1,54 @@
+/* The quartic term of the Ginzburg-Landau energy, stiffness m (1 - |psi|^2)^2 / 2, with stiffness = 1 / xi^2.
+ */
+#ifndef WHORL_KERNELS_GINZBURG_LANDAU_H
+#define WHORL_KERNELS_GINZBURG_LANDAU_H
+
+#include "kernel.h"
+
+typedef struct {
+  int64_t count;
+  const real *mass;
+  double stiffness;
+  const cplx *psi;
+  cplx *gradient; /* holds K psi, and receives half the energy's gradient */
+} complete_gradient_args;
+
+/* Sums the quartic term. */
+INLINE void complete_gradient(const complete_gradient_args *a, int64_t i, double *sum) {
+  const cplx psi = c_load(a->psi, i);
+  const real deficit = 1 - c_norm2(psi), pull = (real)a->stiffness * a->mass[i] * deficit;
+  c_store(a->gradient, i, c_sub(c_load(a->gradient, i), c_scale(pull, psi)));
+  *sum += pull * deficit / 2;
+}
+ITEM_SUM_KERNEL(complete_gradient, 1)
+
+typedef struct {
+  int64_t count;
+  const real *mass;
+  const cplx *psi, *direction;
+} expand_quartic_args;
+
+/* The coefficients of step^2, step^3 and step^4 in m (1 - |psi + step direction|^2)^2 / 2. */
+INLINE void expand_quartic(const expand_quartic_args *a, int64_t i, double *sums) {
+  const cplx psi = c_load(a->psi, i), direction = c_load(a->direction, i);
+  const real along = c_mul(c_conj(psi), direction).re, square = c_norm2(direction), mass = a->mass[i];
+  sums[0] += mass * (2 * along * along - (1 - c_norm2(psi)) * square);
+  sums[1] += mass * 2 * along * square;
+  sums[2] += (double)(mass * square) * square / 2;
+}
+ITEM_SUM_KERNEL(expand_quartic, 3)
+
+typedef struct {
+  int64_t count;
+  double softness;
+  cplx *psi;
+} saturate_args;
+
+/* Moduli well above the root of `softness` become 1. */
+INLINE void saturate(const saturate_args *a, int64_t i) {
+  const cplx psi = c_load(a->psi, i);
+  c_store(a->psi, i, c_scale(1 / real_sqrt(c_norm2(psi) + (real)a->softness), psi));
+}
+ITEM_KERNEL(saturate)
+
+#endif
