@@ -1,6 +1,7 @@
 """The C interface through ctypes: contexts, grids and flows. Arrays are indexed [z, y, x, component]."""
 
 import ctypes as c
+import weakref
 
 import harness
 import numpy as np
@@ -53,11 +54,10 @@ class Handle:
     """An object of the C interface, destroyed after those made from it."""
 
     def __init__(self, parent, destroy):
-        self.parent, self.destroy, self._as_parameter_ = parent, destroy, c.c_void_p()
+        pointer = c.c_void_p()
+        self.parent, self._as_parameter_ = parent, pointer
         self.context = parent and (parent.context or parent)
-
-    def __del__(self):
-        self.destroy(self)
+        weakref.finalize(self, lambda _: destroy(pointer), parent)  # keeps the parent, in a garbage cycle too
 
     def check(self, status):
         if status:
