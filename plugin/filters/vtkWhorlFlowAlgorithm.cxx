@@ -14,6 +14,7 @@
 #include <vtkInformationVector.h>
 #include <vtkPointData.h>
 
+#include <algorithm>
 #include <tuple>
 
 using whorl::ArrayView;
@@ -31,7 +32,7 @@ struct vtkWhorlFlowAlgorithm::Cache {
   std::optional<whorl::GridInput> Input;
   std::optional<whorl::GridSpec> Spec;
   std::unique_ptr<whorl_grid, void (*)(whorl_grid *)> Grid{nullptr, whorl_grid_destroy};
-  std::tuple<std::vector<std::string>, int, std::string, int, Index3, int> FlowKey;
+  std::tuple<std::vector<std::string>, int, std::string, int, std::array<whorl_wrap, 3>, int> FlowKey;
   double Uploads = 0;
   std::unique_ptr<whorl_flow, void (*)(whorl_flow *)> Flow{nullptr, whorl_flow_destroy};
 };
@@ -85,7 +86,8 @@ whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(vtkDataObject *input) c
   return chosen;
 }
 
-vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject *input) {
+vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject *input,
+                                                                  const std::vector<Selection> &companions) {
   Cache &kept = *this->Kept;
   const whorl::VectorArrays vectors = this->ChooseVectors(input);
   const Index3 sampling{this->SamplingDimensions[0], this->SamplingDimensions[1], this->SamplingDimensions[2]};
@@ -102,9 +104,22 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
   const int association = inData(vectors.Association);
 
   const Selection mask = this->Selected(MASK_SLOT);
+  const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
+  std::array<whorl_wrap, 3> allowed =
+      whorl::ChooseWraps(this->Periodic, whorl::END_REPEATED, nullptr, 0, shape);
+  const auto narrowWraps = [&](const whorl_array *arrays, int count) {
+    const auto found = whorl::ChooseWraps(this->Periodic, this->PeriodicEnd, arrays, count, shape);
+    std::transform(found.begin(), found.end(), allowed.begin(), allowed.begin(),
+                   [](auto a, auto b) { return std::min(a, b); });
+  };
+  for (const Selection &companion : companions) {
+    if (!companion.Name.empty()) {
+      const ArrayView array = NodeArray(data, association, companion);
+      narrowWraps(&array.View, 1);
+    }
+  }
   const auto flowKey =
-      std::make_tuple(vectors.Names, mask.Association, mask.Name, this->Precision,
-                      Index3{this->Periodic[0], this->Periodic[1], this->Periodic[2]}, this->PeriodicEnd);
+      std::make_tuple(vectors.Names, mask.Association, mask.Name, this->Precision, allowed, this->PeriodicEnd);
   if (!kept.Flow || kept.FlowKey != flowKey) {
     kept.Flow.reset();
     whorl_flow_spec spec{};
@@ -118,10 +133,8 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     }
     const std::vector<ArrayView> masks = whorl::SetMasks(spec.masks, data, inData(mask.Association), mask.Name);
 
-    const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
-    const whorl::GridSpec gridSpec(data, association,
-                                   whorl::ChooseWraps(this->Periodic, this->PeriodicEnd, spec.parts,
-                                                      static_cast<int>(parts.size()), shape));
+    narrowWraps(spec.parts, static_cast<int>(parts.size()));
+    const whorl::GridSpec gridSpec(data, association, allowed);
     if (!kept.Grid || !(gridSpec == *kept.Spec)) {
       this->ReleaseDeviceData();
       const whorl_grid_spec described = gridSpec.Get();
@@ -138,6 +151,18 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     ++kept.Uploads;
   }
   return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get()};
+}
+
+ArrayView vtkWhorlFlowAlgorithm::NodeArray(vtkDataSet *data, int association, const Selection &selection) {
+  if (selection.Name.empty()) {
+    return {};
+  }
+  if ((selection.Association == Cells) != (association == Cells)) {
+    throw whorl::Error("The array '" + selection.Name +
+                       "' and the other chosen arrays mix point and cell data. Choose "
+                       "all from one kind, or convert it with Cell Data to Point Data.");
+  }
+  return ArrayView(whorl::FindArray(data, association, selection.Name, "that property"));
 }
 
 void vtkWhorlFlowAlgorithm::DescribeInput(vtkDataObject *output) const {

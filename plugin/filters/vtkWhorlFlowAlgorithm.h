@@ -10,9 +10,13 @@
 
 #include "vtkWhorlAlgorithm.h"
 
+#include <vector>
+
+class vtkDataSet;
 struct whorl_flow;
 struct whorl_grid;
 namespace whorl {
+struct ArrayView;
 class GridInput;
 struct VectorArrays;
 } // namespace whorl
@@ -51,8 +55,13 @@ protected:
     const whorl_flow *Flow = nullptr;
   };
 
-  /** Brings the input's field to the device, unless it is there already. */
-  LoadedFlow LoadFlow(vtkDataObject *input);
+  /**
+   * Brings the input's field to the device, unless it is there already. A periodic end counts as repeated only
+   * if it is so in the `companions` too: other arrays on the nodes, of which those without a name are skipped.
+   */
+  LoadedFlow LoadFlow(vtkDataObject *input, const std::vector<Selection> &companions = {});
+  /** The selected array, which must lie on the nodes; an empty view if it has no name. */
+  static whorl::ArrayView NodeArray(vtkDataSet *data, int association, const Selection &selection);
   /** Adds the field data that tell how the input was read. */
   void DescribeInput(vtkDataObject *output) const;
   /** Adds Iterations and Converged, and warns if a solver did not converge. */
