@@ -34,6 +34,15 @@ foreach(program IN LISTS programs)
   whorl_add_test(core "${program}" ${target} <DEVICE>)
 endforeach()
 
+# Without CUDA, the example's kernels run as loops.
+set(example "${PROJECT_SOURCE_DIR}/docs/examples/minimise_eigenvalue.cu")
+if(NOT WHORL_CUDA)
+  set_source_files_properties("${example}" PROPERTIES LANGUAGE CXX)
+endif()
+add_executable(minimise_eigenvalue "${example}")
+target_link_libraries(minimise_eigenvalue PRIVATE Whorl::whorl)
+whorl_add_test(docs "${example}" minimise_eigenvalue <DEVICE>)
+
 # The tests in install/ build it outside. Here it gets warnings, and a compile command for clang-tidy.
 add_executable(consumer install/consumer/main.c)
 target_link_libraries(consumer PRIVATE Whorl::whorl)
