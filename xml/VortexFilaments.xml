@@ -31,8 +31,11 @@
         default_values="0" panel_visibility="advanced">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Relaxed"/>
+          <Entry value="1" text="Ground State"/>
         </EnumerationDomain>
-        <Documentation>Relaxed minimises a Ginzburg-Landau energy, and works on turbulence.</Documentation>
+        <Documentation>Relaxed minimises a Ginzburg-Landau energy, and works on turbulence. Ground State takes the
+        lowest eigenvector, as the paper does. That vanishes in most of a turbulent flow; no line is drawn
+        there, and the filter warns.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="OutputPsi" label="Output Psi" command="SetOutputPsi" number_of_elements="1"
         default_values="0" panel_visibility="advanced">

@@ -1,7 +1,5 @@
 #include "field/field.h"
 
-#include "sets/field.h"
-
 bool whorl_check_field(whorl_context *context, const whorl_field *field) {
   const int components = field->values.components;
   if (whorl_check_array(context, &field->values, 0, "field") && components > (field->imaginary.data ? 1 : 2)) {
@@ -13,6 +11,16 @@ bool whorl_check_field(whorl_context *context, const whorl_field *field) {
   }
   if (field->imaginary.data) {
     whorl_check_array(context, &field->imaginary, 1, "imaginary");
+  }
+  return whorl_ok(context);
+}
+
+bool whorl_check_strength(whorl_context *context, double strength) {
+  if (!(strength > 0) || !is_finite(strength + 1 / strength)) {
+    whorl_fail(
+        context, WHORL_INVALID_INPUT,
+        "The strength is %g. Make it positive and finite; with 2 pi the vectors are the potential A itself.",
+        strength);
   }
   return whorl_ok(context);
 }
@@ -43,11 +51,19 @@ int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const wh
 
 void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void *nodes, double scale,
                         whorl_field_buffer buffer) {
+  whorl_field_export_refined(
+      grid, engine,
+      (export_field_args){.nodes = grid->lattice, .ratio = {1, 1, 1}, .field = nodes, .scale = scale}, buffer);
+}
+
+void whorl_field_export_refined(const whorl_grid *grid, whorl_engine engine, export_field_args source,
+                                whorl_field_buffer buffer) {
   const size_t bytes = 2 * (size_t)grid->tuples.count * whorl_real_size(engine);
   const bool remote = buffer.location == WHORL_ON_HOST && whorl_on_gpu(grid->context);
   void *tuples = remote ? whorl_allocate(engine, bytes) : buffer.data;
-  run_export_field(engine, &(export_field_args){whorl_lattice_make(grid->tuples.n, NULL), grid->lattice, nodes,
-                                                scale, tuples});
+  source.lattice = whorl_lattice_make(grid->tuples.n, NULL);
+  source.out = tuples;
+  run_export_field(engine, &source);
   if (remote) {
     whorl_download(engine, buffer.data, tuples, bytes);
     whorl_release(engine, tuples);

@@ -5,10 +5,13 @@
 #include <whorl/field.h>
 
 #include "grid/grid.h"
+#include "sets/field.h"
 
 /* Fails unless the arrays make one complex number a tuple. */
 bool whorl_check_field(whorl_context *context, const whorl_field *field);
 
+/* Fails unless a strength turns vectors into finite angles. */
+bool whorl_check_strength(whorl_context *context, double strength);
 bool whorl_check_buffer(whorl_context *context, whorl_field_buffer buffer);
 
 /* Writes scale x field to `nodes`, and 0 where the optional `mass` is. Returns how many of the values are not
@@ -19,5 +22,8 @@ int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const wh
 /* Writes scale x nodes to the caller's buffer. */
 void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void *nodes, double scale,
                         whorl_field_buffer buffer);
+/* The same from a refined lattice. It fills in source.lattice and source.out. */
+void whorl_field_export_refined(const whorl_grid *grid, whorl_engine engine, export_field_args source,
+                                whorl_field_buffer buffer);
 
 #endif

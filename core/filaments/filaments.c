@@ -1,6 +1,7 @@
 /* Extracts filaments: chooses the strength, finds psi and traces its zeros. */
 #include <whorl/filaments.h>
 
+#include "filaments/ground_state.h"
 #include "filaments/relax.h"
 #include "filaments/strength.h"
 #include "lines/trace.h"
@@ -21,7 +22,7 @@ static bool check_options(const whorl_flow *flow, const whorl_filament_options *
   } else if (options->refinement < 0) {
     whorl_fail(context, WHORL_INVALID_INPUT,
                "The refinement is %d. Give a positive number, or 0 for automatic.", options->refinement);
-  } else if (options->method != WHORL_RELAXED) {
+  } else if ((unsigned)options->method > WHORL_GROUND_STATE) {
     whorl_fail(context, WHORL_INVALID_INPUT, "The method %d is unknown. Use a whorl_filament_method.",
                (int)options->method);
   } else if (flow->grid->lattice.n[1] == 1) {
@@ -54,11 +55,14 @@ static void extract(const whorl_flow *flow, const whorl_filament_options *option
     return;
   }
   whorl_level finest = whorl_finest_level(&problem);
-  const whorl_relaxed relaxed = whorl_relax(context, flow->engine, &finest, mean_flux, options->seed);
+  const bool relaxes = options->method == WHORL_RELAXED;
+  const whorl_relaxed relaxed = relaxes
+                                    ? whorl_relax(context, flow->engine, &finest, mean_flux, options->seed)
+                                    : whorl_ground_state(&problem, &finest, options->seed, &result->unresolved);
   if (options->psi) {
     whorl_export_field(&problem, &finest, relaxed.psi, options->psi);
   }
-  finest.turns = whorl_finest_turns(&problem);
+  finest.turns = relaxes ? whorl_finest_turns(&problem) : finest.turns;
   whorl_tracing tracing = {flow->grid,  flow->engine,   &finest,          {0},
                            relaxed.psi, flow->velocity, problem.strength, SMOOTHING_PASSES};
   for (int axis = 0; axis < 3; ++axis) {

@@ -1,6 +1,7 @@
 /* Puts a flow on a refined lattice and on coarser ones. */
 #include "levels/levels.h"
 
+#include "field/field.h"
 #include "sets/edges.h"
 #include "sets/transfer.h"
 
@@ -18,7 +19,8 @@ static void remove_periodic_means(whorl_engine engine, const whorl_lattice *latt
 
 void *whorl_finest_turns(const whorl_discretisation *problem) {
   const whorl_engine engine = problem->flow->engine;
-  const whorl_lattice *given = &problem->flow->grid->lattice, finest = whorl_lattice_finer(given, problem->ratio);
+  const whorl_lattice *given = &problem->flow->grid->lattice,
+                      finest = whorl_lattice_finer(given, problem->ratio);
   void *turns = whorl_allocate_reals(engine, 3 * given->count);
   whorl_flow_circulations(problem->flow, 1 / problem->strength, turns);
   remove_periodic_means(engine, given, turns);
@@ -39,8 +41,10 @@ whorl_level whorl_finest_level(const whorl_discretisation *problem) {
     if (level.lattice.count == flow->grid->lattice.count) {
       whorl_copy(flow->engine, level.valid, flow->valid, (size_t)level.lattice.count);
     } else {
-      run_refine_valid(flow->engine, &(refine_valid_args){level.lattice, flow->grid->lattice,
-                                                          {ratio[0], ratio[1], ratio[2]}, flow->valid, level.valid});
+      run_refine_valid(
+          flow->engine,
+          &(refine_valid_args){
+              level.lattice, flow->grid->lattice, {ratio[0], ratio[1], ratio[2]}, flow->valid, level.valid});
     }
   }
   return level;
@@ -51,7 +55,8 @@ whorl_level whorl_coarser_level(whorl_engine engine, const whorl_level *fine) {
                        whorl_coarsen_edges(engine, &fine->lattice, fine->turns, false), NULL};
   if (fine->valid) {
     level.valid = whorl_allocate(engine, (size_t)level.lattice.count);
-    run_coarsen_valid(engine, &(coarsen_valid_args){level.lattice, fine->lattice, {2, 2, 2}, fine->valid, level.valid});
+    run_coarsen_valid(engine,
+                      &(coarsen_valid_args){level.lattice, fine->lattice, {2, 2, 2}, fine->valid, level.valid});
   }
   return level;
 }
@@ -63,12 +68,14 @@ void whorl_level_release(whorl_engine engine, whorl_level *level) {
   level->valid = NULL;
 }
 
-void whorl_export_field(const whorl_discretisation *problem, const whorl_level *finest, const void *field, void *host) {
-  const whorl_engine engine = problem->flow->engine;
-  const whorl_lattice tuples = whorl_lattice_make(problem->flow->grid->tuples.n, NULL);
+void whorl_export_field(const whorl_discretisation *problem, const whorl_level *finest, const void *field,
+                        void *host) {
   const int *ratio = problem->ratio;
-  void *picked = whorl_allocate_reals(engine, 2 * tuples.count);
-  run_pick_nodes(engine, &(pick_nodes_args){tuples, finest->lattice, {ratio[0], ratio[1], ratio[2]}, field, finest->valid, picked});
-  whorl_download(engine, host, picked, 2 * (size_t)tuples.count * whorl_real_size(engine));
-  whorl_release(engine, picked);
+  const export_field_args source = {.nodes = finest->lattice,
+                                    .ratio = {ratio[0], ratio[1], ratio[2]},
+                                    .field = field,
+                                    .valid = finest->valid,
+                                    .scale = 1};
+  whorl_field_export_refined(problem->flow->grid, problem->flow->engine, source,
+                             (whorl_field_buffer){host, WHORL_ON_HOST});
 }

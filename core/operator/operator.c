@@ -53,18 +53,13 @@ static bool check_terms(const whorl_operator *op, const whorl_flow *flow, const 
   if (flow->grid != op->grid || flow->engine.is_double != op->engine.is_double) {
     whorl_fail(op->context, WHORL_INVALID_INPUT,
                "The flow has another grid or precision than the operator. Make both from the same.");
-  } else if (!(terms->strength > 0) || !is_finite(terms->strength + 1 / terms->strength)) {
-    whorl_fail(
-        op->context, WHORL_INVALID_INPUT,
-        "The strength is %g. Make it positive and finite; with 2 pi the vectors are the potential A itself.",
-        terms->strength);
   } else if ((unsigned)terms->boundary > WHORL_ZERO) {
     whorl_fail(op->context, WHORL_INVALID_INPUT, "The boundary %d is unknown. Choose natural or zero.",
                (int)terms->boundary);
   } else if (terms->potential.data) {
     whorl_check_array(op->context, &terms->potential, 1, "potential");
   }
-  return whorl_ok(op->context);
+  return whorl_check_strength(op->context, terms->strength);
 }
 
 static bool along_coordinate_axes(const whorl_grid *grid) {
@@ -81,7 +76,7 @@ whorl_status whorl_operator_refill(whorl_operator *op, const whorl_flow *flow,
   if (!check_terms(op, flow, terms)) {
     return whorl_end(op->context);
   }
-  whorl_operator_weigh(op, flow, terms);
+  whorl_operator_weigh(op, flow->valid, terms);
   const bool direct = op->csr.values && !op->stencil.weights && along_coordinate_axes(op->grid);
   if (!direct) {
     whorl_flow_circulations(flow, 1 / terms->strength, op->angles);

@@ -74,7 +74,8 @@ whorl_stencil whorl_operator_general(const whorl_operator *op, void **made);
 
 /* weights.c */
 void whorl_operator_measure(whorl_operator *op);
-void whorl_operator_weigh(whorl_operator *op, const whorl_flow *flow, const whorl_operator_terms *terms);
+/* `valid` may be NULL. */
+void whorl_operator_weigh(whorl_operator *op, const uint8_t *valid, const whorl_operator_terms *terms);
 /* Gives the stencil planes for its weights, with undefined contents. */
 void whorl_operator_use_planes(whorl_operator *op);
 

@@ -100,7 +100,7 @@ whorl_stencil whorl_operator_general(const whorl_operator *op, void **made) {
   return stencil;
 }
 
-static void place_planes(whorl_operator *op, const whorl_flow *flow, const whorl_operator_terms *terms) {
+static void place_planes(whorl_operator *op, const uint8_t *valid, const whorl_operator_terms *terms) {
   const whorl_grid *grid = op->grid;
   whorl_operator_use_planes(op);
   const whorl_staged potential = whorl_stage(op->engine, &terms->potential, grid->tuples.count);
@@ -110,7 +110,7 @@ static void place_planes(whorl_operator *op, const whorl_flow *flow, const whorl
                             .zero_boundary = terms->boundary == WHORL_ZERO,
                             .per_mass = 1 / op->mass_unit,
                             .per_weight = 1 / whorl_weight_unit(op),
-                            .valid = flow->valid,
+                            .valid = valid,
                             .layout = grid->tuples,
                             .potential = potential.view,
                             .weights = op->weights,
@@ -139,8 +139,8 @@ static void place_planes(whorl_operator *op, const whorl_flow *flow, const whorl
   }
 }
 
-void whorl_operator_weigh(whorl_operator *op, const whorl_flow *flow, const whorl_operator_terms *terms) {
-  const bool bare = !flow->valid && !terms->potential.data;
+void whorl_operator_weigh(whorl_operator *op, const uint8_t *valid, const whorl_operator_terms *terms) {
+  const bool bare = !valid && !terms->potential.data;
   if (bare && op->bare && op->filled && op->boundary == terms->boundary) {
     return;
   }
@@ -151,6 +151,6 @@ void whorl_operator_weigh(whorl_operator *op, const whorl_flow *flow, const whor
     op->kept_count = op->lattice.count;
     run_spell_out_plain(op->engine, &(spell_out_plain_args){op->lattice, op->stencil, NULL, NULL, op->mass});
   } else {
-    place_planes(op, flow, terms);
+    place_planes(op, valid, terms);
   }
 }

@@ -30,7 +30,9 @@ SITE_SUM_KERNEL(import_field, 1)
 typedef struct {
   whorl_lattice lattice; /* of the tuples */
   whorl_lattice nodes;
+  int ratio[3]; /* by which the nodes refine the tuples */
   const cplx *field;
+  const uint8_t *valid; /* may be NULL; invalid nodes get 0 */
   double scale;
   cplx *out;
 } export_field_args;
@@ -39,9 +41,10 @@ typedef struct {
 INLINE void export_field(const export_field_args *a, site s) {
   int at[3];
   FOR_AXES(axis) {
-    at[axis] = s.at[axis] < a->nodes.n[axis] ? s.at[axis] : 0;
+    at[axis] = s.at[axis] * a->ratio[axis] < a->nodes.n[axis] ? s.at[axis] * a->ratio[axis] : 0;
   }
-  const cplx z = c_load(a->field, lattice_index(&a->nodes, at[0], at[1], at[2]));
+  const int64_t node = lattice_index(&a->nodes, at[0], at[1], at[2]);
+  const cplx z = !a->valid || a->valid[node] ? c_load(a->field, node) : c_make(0, 0);
   c_store(a->out, s.index, c_make((real)(a->scale * z.re), (real)(a->scale * z.im)));
 }
 SITE_KERNEL(export_field)

@@ -48,6 +48,16 @@ void vtkWhorlVortexFilaments::Execute(vtkInformationVector **inputs, vtkInformat
   whorl::AddField(lines, "Strength", {found.strength});
   whorl::AddField(lines, "CirculationError", {found.circulation_error});
   whorl::AddField(lines, "Refinement", {found.refinement, found.refinement + 3}, VTK_INT);
+  if (options.method == WHORL_GROUND_STATE) {
+    whorl::AddField(lines, "UnresolvedFraction", {found.unresolved});
+  }
+  if (found.unresolved > 0) {
+    vtkWarningMacro(
+        "In "
+        << 100 * found.unresolved
+        << "% of the grid the ground state is below the solver's error, or is not "
+           "unique, so no filament is drawn there. Set Method to Relaxed, or raise Strength or Precision.");
+  }
   this->DescribeInput(lines);
   if (psi) {
     vtkDataObject *grid = vtkDataObject::GetData(outputs, 1);

@@ -75,7 +75,7 @@ def compare(context, name, velocity, strength, peers):
         for label, values, seconds, iterations in rows:
             error = np.abs(np.sort(values) / exact - 1).max()
             print(
-                f"  {label:22}{seconds:8.3f} s {seconds / rows[0][2]:6.1f}x  error {error:.0e}  iterations {iterations}",
+                f"  {label:22}{seconds:8.3f} s {seconds / rows[0][2]:6.1f}x  error {error:.0e}  {iterations} steps",
                 flush=True,
             )
 

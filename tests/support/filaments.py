@@ -36,6 +36,7 @@ class Result(c.Structure):
         ("refinement", c.c_int * 3),
         ("iterations", c.c_int),
         ("converged", c.c_bool),
+        ("unresolved", c.c_double),
     ]
 
 

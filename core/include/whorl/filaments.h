@@ -5,7 +5,10 @@
 #include "flow.h"
 #include "lines.h"
 
-typedef enum { WHORL_RELAXED } whorl_filament_method;
+typedef enum {
+  WHORL_RELAXED,
+  WHORL_GROUND_STATE /* the lowest eigenvector, which on turbulence vanishes in most of the domain */
+} whorl_filament_method;
 
 typedef struct {
   double strength;       /* circulation a filament; 0: automatic */
@@ -27,6 +30,9 @@ typedef struct {
   int refinement[3];
   int iterations;
   bool converged;
+  /* The fraction of the valid nodes where the ground state is below the solver's error, and no line is drawn.
+   */
+  double unresolved;
 } whorl_filaments;
 
 WHORL_API whorl_filament_options whorl_filament_defaults(void);

@@ -2,7 +2,8 @@
 #ifndef WHORL_LINES_H
 #define WHORL_LINES_H
 
-#include "grid.h"
+#include "field.h"
+#include "flow.h"
 
 /* A line is a whole filament, unless that passes through a periodic boundary: then it is one of the
  * pieces, which share the filament's id, length and `closed`. */
@@ -19,6 +20,22 @@ typedef struct {
   double *length;
   uint8_t *closed;
 } whorl_lines;
+
+/* Start from zeros. */
+typedef struct {
+  /* Nodes are invalid where it is not finite, and in patches where it is exactly 0, such as a zero boundary. */
+  whorl_field field;
+  whorl_mask masks[WHORL_MAX_MASKS];
+  whorl_precision precision;
+  /* Optional, on the same grid and in the same precision: the phase is compared along each edge after taking
+   * off the flow's angle, so it may turn by any amount between nodes. */
+  const whorl_flow *gauge;
+  double strength; /* of the gauge, and the circulation of each line */
+} whorl_zero_line_spec;
+
+/* The lines on which a complex field is 0, directed so that its phase turns anticlockwise round them. */
+WHORL_API whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec *spec,
+                                        whorl_lines *lines);
 
 /* Frees the arrays and zeroes the struct. */
 WHORL_API void whorl_lines_free(whorl_lines *lines);
