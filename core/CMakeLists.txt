@@ -9,8 +9,10 @@ target_include_directories(whorl
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE .)
 target_compile_definitions(whorl PRIVATE WHORL_VERSION="${PROJECT_VERSION}")
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
-target_link_libraries(whorl PRIVATE whorl_kernels PkgConfig::LAPACKE)
+# A shared LAPACKE loads only beside the LAPACK of its own release, and a ParaView may bring another. Its
+# static wrappers need just the few routines that they call.
+find_library(WHORL_LAPACKE NAMES liblapacke.a lapacke REQUIRED)
+find_library(WHORL_LAPACK lapack REQUIRED)
+target_link_libraries(whorl PRIVATE whorl_kernels "${WHORL_LAPACKE}" "${WHORL_LAPACK}")
 # The static CUDA runtime stays private, apart from any other copy in the process.
 target_link_options(whorl PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
