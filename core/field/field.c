@@ -15,14 +15,17 @@ bool whorl_check_field(whorl_context *context, const whorl_field *field) {
   return whorl_ok(context);
 }
 
-bool whorl_check_strength(whorl_context *context, double strength) {
-  if (!(strength > 0) || !is_finite(strength + 1 / strength)) {
+bool whorl_check_strength(const whorl_grid *grid, whorl_engine engine, double strength) {
+  if (!(strength > 0) || !is_finite(strength)) {
     whorl_fail(
-        context, WHORL_INVALID_INPUT,
+        grid->context, WHORL_INVALID_INPUT,
         "The strength is %g. Make it positive and finite; with 2 pi the vectors are the potential A itself.",
         strength);
+  } else if (grid->mean_spacing[0] / strength > (engine.is_double ? 1e150 : 1e30)) {
+    whorl_fail(grid->context, WHORL_INVALID_INPUT,
+               "The strength %g is out of this precision's range. Raise it.", strength);
   }
-  return whorl_ok(context);
+  return whorl_ok(grid->context);
 }
 
 bool whorl_check_buffer(whorl_context *context, whorl_field_buffer buffer) {

@@ -11,7 +11,7 @@
 bool whorl_check_field(whorl_context *context, const whorl_field *field);
 
 /* Fails unless a strength turns vectors into finite angles. */
-bool whorl_check_strength(whorl_context *context, double strength);
+bool whorl_check_strength(const whorl_grid *grid, whorl_engine engine, double strength);
 bool whorl_check_buffer(whorl_context *context, whorl_field_buffer buffer);
 
 /* Writes scale x field to `nodes`, and 0 where the optional `mass` is. Returns how many of the values are not

@@ -20,7 +20,7 @@ static bool check_spec(const whorl_grid *grid, const whorl_zero_line_spec *spec)
                "The grid is a single line or point, round which no phase can turn. Supply one with at least 2 "
                "nodes along two axes.");
   }
-  return whorl_check_strength(context, spec->strength);
+  return whorl_check_strength(grid, whorl_engine_of(context, spec->precision), spec->strength);
 }
 
 whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec *spec, whorl_lines *lines) {

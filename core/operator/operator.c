@@ -59,7 +59,7 @@ static bool check_terms(const whorl_operator *op, const whorl_flow *flow, const 
   } else if (terms->potential.data) {
     whorl_check_array(op->context, &terms->potential, 1, "potential");
   }
-  return whorl_check_strength(op->context, terms->strength);
+  return whorl_check_strength(op->grid, op->engine, terms->strength);
 }
 
 static bool along_coordinate_axes(const whorl_grid *grid) {
@@ -156,10 +156,14 @@ void whorl_operator_mix(const whorl_operator *op, mix_terms terms, const void *x
   run_mix_fields(op->engine, &(mix_fields_args){op->lattice.count, op->mass, terms, x, y, out});
 }
 
+void whorl_operator_multiply_stencil(whorl_operator *op, double shift, const void *x, void *out) {
+  whorl_stencil_step(op->engine, &op->lattice, &op->stencil,
+                     (stencil_terms){.shift = shift, .of_product = 1, .over_one = 1}, x, NULL, out);
+}
+
 void whorl_operator_multiply(whorl_operator *op, double shift, const void *x, void *out) {
   if (!op->csr.values) {
-    whorl_stencil_step(op->engine, &op->lattice, &op->stencil,
-                       (stencil_terms){.shift = shift, .of_product = 1, .over_one = 1}, x, NULL, out);
+    whorl_operator_multiply_stencil(op, shift, x, out);
     return;
   }
   run_csr_multiply(op->engine, &(csr_multiply_args){&op->csr, 1 / whorl_weight_unit(op), x, out});

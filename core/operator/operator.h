@@ -62,6 +62,8 @@ void whorl_operator_import(const whorl_operator *op, const whorl_field *field, d
 
 /* out = (K + shift M) x, in the operator's storage. */
 void whorl_operator_multiply(whorl_operator *op, double shift, const void *x, void *out);
+/* The same from the stencil, which must be up to date. */
+void whorl_operator_multiply_stencil(whorl_operator *op, double shift, const void *x, void *out);
 void whorl_operator_mix(const whorl_operator *op, mix_terms terms, const void *x, const void *y, void *out);
 /* x^H K x and x^H M x, from the stencil. */
 void whorl_operator_forms(const whorl_operator *op, const void *x, double forms[FORM_TERMS]);

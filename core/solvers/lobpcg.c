@@ -9,6 +9,7 @@
 #include "solvers/dense.h"
 
 enum { PATIENCE = 30, MOST_DEGREE = 500 };
+static const double LOOSEST_TOLERANCE = 1e-3;
 
 typedef struct {
   whorl_operator *op;
@@ -19,6 +20,7 @@ typedef struct {
   void *fields[MOST_BASIS], *products[MOST_BLOCK];
   whorl_pencil pencil;
   double drift; /* the pencil's relative error */
+  bool by_stencil;
 
   double residuals[MOST_BLOCK];
   double measured_at[MOST_BLOCK]; /* the Ritz value that each residual belongs to */
@@ -28,6 +30,11 @@ typedef struct {
 static int block_size(int count) { return count == 1 ? 1 : count + int_max(1, count / 4); }
 
 int whorl_lobpcg_fields(int count) { return 4 * block_size(count); }
+
+/* out = (K + shift M) x */
+static void multiply(const solver *s, double shift, const void *x, void *out) {
+  (s->by_stencil ? whorl_operator_multiply_stencil : whorl_operator_multiply)(s->op, shift, x, out);
+}
 
 /* Approximates A^-1 b on the spectrum from the lowest Ritz value up. */
 static void chebyshev(const solver *s, const void *b, void *out) {
@@ -42,7 +49,7 @@ static void chebyshev(const solver *s, const void *b, void *out) {
   for (int step = 0; step < 2 * pairs; ++step) {
     void *x = step % 2 ? other : out, *previous = step % 2 ? out : other;
     const double next = 1 / (2 * centre / radius - ratio);
-    whorl_operator_multiply(op, 0, x, product);
+    multiply(s, 0, x, product);
     run_chebyshev_step(op->engine,
                        &(chebyshev_step_args){op->lattice.count, op->mass, ratio * next, 2 * next / radius,
                                               s->shift, x, b, product, previous});
@@ -66,7 +73,7 @@ static void extend(solver *s, int columns) {
     args.basis[i] = s->fields[i];
   }
   for (int j = 0; j < columns; ++j) {
-    whorl_operator_multiply(s->op, s->shift, s->fields[first + j], s->products[j]);
+    multiply(s, s->shift, s->fields[first + j], s->products[j]);
     args.products[j] = s->products[j];
   }
   memset(args.m, 0, sizeof pencil->m.at[0] * columns);
@@ -142,17 +149,26 @@ static double value_of(const solver *s, int mode) {
   return fmax(s->pencil.values[mode], s->shift + s->op->lowest);
 }
 
+/* Over a deep well the shift dwarfs an eigenvalue, and an error must be judged against the eigenvalue. */
+static double magnification(const solver *s, int mode) {
+  const double eigenvalue = fmax(fabs(value_of(s, mode) - s->shift), s->shift + s->op->lowest);
+  return fmax(1, value_of(s, mode) / (2 * eigenvalue));
+}
+
 static double tolerance_of(const solver *s, int mode) {
   const double scale = (s->op->stiffness + fabs(s->shift)) / value_of(s, mode);
   const double rounding = 2 * whorl_epsilon(s->op) * (2 + sqrt(scale));
-  return s->options.down_to_rounding ? fmax(s->options.tolerance, rounding) : s->options.tolerance;
+  const double reachable = fmax(rounding, fmin(LOOSEST_TOLERANCE, rounding * magnification(s, mode)));
+  return fmax(s->options.tolerance, s->options.down_to_rounding ? reachable : 0);
 }
+
+/* The relative error in the pencil that a mode can bear. */
+static double slack(const solver *s, int mode) { return tolerance_of(s, mode) / magnification(s, mode); }
 
 /* A mode rests once it has converged, until its value moves. */
 static bool rests(const solver *s, int mode) {
-  const double tolerance = tolerance_of(s, mode);
-  return s->residuals[mode] <= tolerance &&
-         fabs(s->pencil.values[mode] - s->measured_at[mode]) <= tolerance * value_of(s, mode);
+  return s->residuals[mode] <= tolerance_of(s, mode) &&
+         fabs(s->pencil.values[mode] - s->measured_at[mode]) <= slack(s, mode) * value_of(s, mode);
 }
 
 /* Extends the basis by W = T (A - value M) X for the listed modes. That also gives their residuals, from
@@ -161,7 +177,7 @@ static void add_residuals(solver *s, const int *modes, int count) {
   whorl_pencil *pencil = &s->pencil;
   const int first = pencil->size;
   for (int j = 0; j < count; ++j) {
-    whorl_operator_multiply(s->op, s->shift - pencil->values[modes[j]], s->fields[modes[j]], s->products[0]);
+    multiply(s, s->shift - pencil->values[modes[j]], s->fields[modes[j]], s->products[0]);
     if (s->options.multigrid) {
       whorl_multigrid_cycle(s->options.multigrid, s->products[0], s->fields[first + j]);
     } else {
@@ -173,7 +189,8 @@ static void add_residuals(solver *s, const int *modes, int count) {
     const int mode = modes[j];
     const double value = s->measured_at[mode] = pencil->values[mode];
     s->residuals[mode] =
-        sqrt(cabs(pencil->a.at[first + j][mode] - value * pencil->m.at[first + j][mode]) / value_of(s, mode));
+        sqrt(cabs(pencil->a.at[first + j][mode] - value * pencil->m.at[first + j][mode]) / value_of(s, mode)) *
+        magnification(s, mode);
   }
 }
 
@@ -191,8 +208,15 @@ static whorl_convergence iterate(solver *s) {
   whorl_convergence state = {0};
   double best_residual = INFINITY, best_trace = INFINITY;
   for (int idle = 0; whorl_ok(s->op->context); ++state.iterations) {
-    if (s->drift > tolerance_of(s, 0) / 4) {
+    /* CSR's rounded diagonal can hide a low mode of a long or stretched grid. The stencil's differences do not.
+     */
+    const bool switches = idle >= PATIENCE / 3 && !s->by_stencil;
+    s->by_stencil |= switches;
+    if (switches || s->drift > fmin(slack(s, 0), slack(s, count - 1)) / 4) {
       measure_again(s);
+    }
+    if (switches) {
+      best_residual = best_trace = INFINITY;
     }
     /* The modes may have mixed since some were last measured, so the verdict needs them all. */
     const bool last = idle >= PATIENCE || state.iterations >= s->options.max_iterations;
@@ -216,7 +240,7 @@ static whorl_convergence iterate(solver *s) {
       break;
     }
     const bool advanced =
-        state.residual < 0.9 * best_residual || trace < best_trace * (1 - 10 * whorl_epsilon(s->op));
+        state.residual < 0.9 * best_residual || trace < best_trace * (1 - whorl_epsilon(s->op));
     idle = advanced ? 0 : idle + 1;
     best_residual = advanced ? state.residual : best_residual;
     best_trace = advanced ? fmin(trace, best_trace) : best_trace;
@@ -257,6 +281,7 @@ void whorl_lobpcg(whorl_operator *op, const whorl_lobpcg_options *options, void 
   s->options.max_iterations = options->max_iterations ? options->max_iterations : DEFAULT_ITERATIONS;
   s->block = (int)fmin(block_size(options->count), (double)op->kept_count);
   s->shift = whorl_least_shift(op);
+  s->by_stencil = !op->csr.values;
   start(s, modes);
   spectrum->convergence = iterate(s);
   finish(s, modes, spectrum);

@@ -11,7 +11,8 @@ __global__ void __launch_bounds__(BLOCK)
   const int tile = static_cast<int>(blockIdx.x) % tiles, row = tile % row_tiles * ROWS,
             column = tile / row_tiles * COLUMNS;
   cplx partial[COLUMNS][ROWS][2] = {};
-#pragma unroll(COLUMNS == 1 ? 2 : 1)
+  constexpr int AT_ONCE = COLUMNS == 1 ? 2 : 1;
+#pragma unroll AT_ONCE
   for (int64_t node = blockIdx.x / tiles * BLOCK + threadIdx.x; node < a.count;
        node += gridDim.x / tiles * BLOCK) {
     const real mass = a.mass[node];

@@ -13,9 +13,11 @@ constexpr char LIBRARY[] = "libcusparse.so." QUOTE(CUSPARSE_VER_MAJOR);
 
 struct Cusparse {
   void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define FUNCTION(name) \
   decltype(&cusparse##name) name = \
       library ? reinterpret_cast<decltype(name)>(dlsym(library, "cusparse" #name)) : nullptr
+  /* NOLINTEND(bugprone-macro-parentheses) */
   FUNCTION(Create);
   FUNCTION(Destroy);
   FUNCTION(SetStream);

@@ -123,6 +123,23 @@ class Eigenmodes(SolverTest):
         np.testing.assert_allclose(values[:6], 0, atol=1e-5)
         self.assertGreater(values[6], 9)
 
+    def test_modes_above_a_deep_well_are_right_or_reported(self):
+        problem = box((11, 11, 11))
+        problem.potential = np.zeros((11, 11, 11))
+        for depth, double in (3e3, False), (1e6, False), (1e6, True):
+            problem.potential[5, 5, 5] = -depth
+            operator = self.operator(problem, double)
+            values, _ = operator.eigenmodes(3)
+            self.assertEqual(operator.convergence.converged, double or depth < 1e4)
+            if operator.convergence.converged:
+                np.testing.assert_allclose(values, lowest_by_scipy(problem, 3), 1e-5)
+
+    def test_strongly_stretched_grid_in_single_precision(self):
+        problem = box((40, 12, 1), field=5.0)
+        problem.coordinates[0] = np.cumsum(1.3 ** np.arange(-44, -4))
+        for storage in STENCIL, CSR:
+            np.testing.assert_allclose(self.lowest(problem, 3, False, storage), lowest_by_scipy(problem, 3), 1e-5)
+
     def test_iterations_stay_few(self):
         stretched = np.tanh(np.linspace(-3, 3, 90))
         flat = replace(box((40, 40, 5), field=8.0), coordinates=[np.linspace(0, 1, 40)] * 2 + [1e-3 * np.arange(5)])

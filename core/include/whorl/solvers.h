@@ -50,7 +50,8 @@ typedef struct {
 typedef struct {
   double eigenvalues[WHORL_MAX_MODES]; /* ascending */
   /* |(L + s)^-1/2 (L - eigenvalue) mode| / sqrt(eigenvalue + s), where the small shift s makes L + s positive.
-   * It bounds the relative error of eigenvalue + s; for a well separated one the error is near its square. */
+   * It bounds the relative error of eigenvalue + s; for a well separated one the error is near its square.
+   * Where a deep potential well makes s large, it is scaled up to bound that of the eigenvalue itself. */
   double residuals[WHORL_MAX_MODES];
   whorl_convergence convergence;
 } whorl_spectrum;
