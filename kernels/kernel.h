@@ -8,6 +8,9 @@
  *   ITEM_SUM_KERNEL(NAME, N)  void NAME(const NAME_args *, int64_t, double *sums)
  *   CUSTOM_KERNEL(NAME)       launchers written with LAUNCHER(NAME) in cpu/SET.h and cuda/SET.cuh
  *
+ * REPEATED_SITE_KERNEL and REPEATED_FIELD_KERNEL make args->repeats passes, and between them change a copy
+ * of the arguments with HOST_INLINE void NAME_next(NAME_args *). On a small lattice that is one GPU launch.
+ *
  * Calls run in any order and at once. A field kernel is the fastest form of a stencil: it must write
  * nothing, may read args->out at its own node only, and may be evaluated twice. Sums are added in an
  * order that depends on the sizes alone.
@@ -46,6 +49,8 @@
   INLINE void run_##name(whorl_engine engine, const name##_args *args) { dispatch_##name(engine, args, NULL); }
 #define SITE_KERNEL(name) CUSTOM_KERNEL(name)
 #define FIELD_KERNEL(name) CUSTOM_KERNEL(name)
+#define REPEATED_SITE_KERNEL(name) CUSTOM_KERNEL(name)
+#define REPEATED_FIELD_KERNEL(name) CUSTOM_KERNEL(name)
 #define ITEM_KERNEL(name) CUSTOM_KERNEL(name)
 
 /* The sums are 0 after a fault. */

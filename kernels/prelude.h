@@ -11,10 +11,12 @@
 
 #ifdef __CUDACC__
 #define INLINE static __device__ __forceinline__
+#define HOST_INLINE static __host__ __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define ALIGNED(bytes) __align__(bytes)
 #else
 #define INLINE static inline __attribute__((always_inline, unused))
+#define HOST_INLINE INLINE
 #define UNROLL _Pragma("GCC unroll 32")
 #define ALIGNED(bytes)
 #endif

@@ -10,8 +10,7 @@
 #include "sets/relax.h"
 
 enum { MOST_LEVELS = 40 };
-enum { COARSE_STEPS = 60, REFILLS = 20, STEPS_A_REFILL = 12, MIDDLE_STEPS = 40, FINEST_STEPS = 20 };
-enum { BLUR_STEPS = 5 }; /* a Gaussian of about 2.6 cells of the base level */
+enum { COARSE_STEPS = 60, REFILLS = 16, STEPS_A_REFILL = 12, MIDDLE_STEPS = 40, FINEST_STEPS = 20 };
 
 /* Stable while step (12 + 2 stiffness) < 2 (1 + momentum). */
 typedef struct {
@@ -19,9 +18,9 @@ typedef struct {
 } descent;
 /* While filaments travel, wide cores keep the lattice from pinning them. Once they only settle, narrow
  * cores keep psi from vanishing throughout a dense bundle, where its zeros would be noise. */
-static const descent START = {0.25F, 0.9F, 0.5F}, TRAVEL = {0.25F, 0.94F, 0.5F}, SETTLE = {0.24F, 0.8F, 1};
+static const descent START = {0.25F, 0.9F, 0.5F}, TRAVEL = {0.25F, 0.8F, 0.5F}, SETTLE = {0.24F, 0.8F, 1};
 
-static const double REFILL_GAIN = 6, REFILL_RATE = 0.5;
+static const double REFILL_GAIN = 6, REFILL_RATE = 0.8;
 /* At rest, psi changes by less than this in a step, rms. */
 static const double REST_MOTION = 0.02;
 enum { MOST_EXTRA_ROUNDS = 10 };
@@ -31,11 +30,12 @@ typedef struct {
   whorl_engine engine;
   whorl_level levels[MOST_LEVELS];
   int level_count, base;
+  int blurred, blur_steps; /* the level that the correction lies on, and its diffusion steps there */
   uint32_t seed;
 
   void *links, *psi, *previous; /* of the level at work */
-  void *correction;             /* on level base + 1 */
-  double twist[3]; /* the uniform part of the correction along periodic axes, an edge of that level */
+  void *correction;
+  double twist[3]; /* the uniform part of the correction along periodic axes, on an edge of its level */
 
   int iterations;
   double work_done, work; /* in node steps */
@@ -43,14 +43,18 @@ typedef struct {
 
 static void descend(solver *s, int depth, int steps, descent d) {
   const whorl_lattice lattice = s->levels[depth].lattice;
-  for (int step = 0; step < steps && whorl_ok(s->context); ++step) {
-    run_relax_step(s->engine,
-                   &(relax_step_args){lattice, s->links, s->psi, s->previous, d.step, d.momentum, d.stiffness});
-    void *next = s->previous;
-    s->previous = s->psi;
-    s->psi = next;
-    ++s->iterations;
-    s->work_done += (double)lattice.count;
+  const int steps_a_poll = (int)fmax(1, 2e7 / (double)lattice.count);
+  for (int left = steps, batch = 0; left > 0 && whorl_ok(s->context); left -= batch) {
+    batch = int_min(left, steps_a_poll);
+    run_relax_step(s->engine, &(relax_step_args){lattice, batch, s->links, s->psi, s->previous, d.step,
+                                                 d.momentum, d.stiffness});
+    if (batch % 2) {
+      void *latest = s->previous;
+      s->previous = s->psi;
+      s->psi = latest;
+    }
+    s->iterations += batch;
+    s->work_done += batch * (double)lattice.count;
     if (lattice.count > 1 << 25U) { /* else a cancel would wait behind a long queue */
       s->engine.backend->synchronize(s->engine.backend);
     }
@@ -62,8 +66,8 @@ static void descend(solver *s, int depth, int steps, descent d) {
  */
 static void make_links(solver *s, int depth) {
   whorl_level *level = &s->levels[depth];
-  const int ratio = depth <= s->base ? 1 << (s->base + 1 - depth) : 1;
-  void *extra = s->correction ? whorl_refine_edges(s->engine, &s->levels[s->base + 1].lattice, &level->lattice,
+  const int ratio = s->correction ? 1 << (s->blurred - depth) : 1;
+  void *extra = s->correction ? whorl_refine_edges(s->engine, &s->levels[s->blurred].lattice, &level->lattice,
                                                    (int[]){ratio, ratio, ratio}, s->correction)
                               : NULL;
   if (!s->links) {
@@ -97,15 +101,19 @@ static void enter_level(solver *s, int depth) {
 static void refill(solver *s) {
   const whorl_engine engine = s->engine;
   const whorl_level *base = &s->levels[s->base];
-  const whorl_lattice coarse = s->levels[s->base + 1].lattice;
+  const whorl_lattice coarse = s->levels[s->blurred].lattice;
   measure_shortfall_args measure = {
       base->lattice, base->turns, s->links, s->psi, {0}, whorl_allocate_reals(engine, 3 * base->lattice.count)};
   for (int axis = 0; axis < 3; ++axis) {
     measure.twist[axis] = (float)(s->twist[axis] * coarse.n[axis] / base->lattice.n[axis]);
   }
   run_measure_shortfall(engine, &measure);
-  void *blurred = whorl_coarsen_edges(engine, &base->lattice, measure.shortfall, true);
-  void *spare = measure.shortfall;
+  void *blurred = measure.shortfall, *spare = NULL;
+  for (int depth = s->base; depth < s->blurred; ++depth) {
+    whorl_release(engine, spare);
+    spare = blurred;
+    blurred = whorl_coarsen_edges(engine, &s->levels[depth].lattice, spare, true);
+  }
 
   const double rate = REFILL_RATE / (1 + REFILL_GAIN);
   diffuse_edges_args blur = {.lattice = coarse, .keep = (float)(1 - rate), .gain = (float)(rate * REFILL_GAIN)};
@@ -120,14 +128,11 @@ static void refill(solver *s) {
       s->twist[axis] -= mean;
     }
   }
-  for (int step = 1; step < BLUR_STEPS; ++step) {
-    blur.in = blurred;
-    blur.out = spare;
-    run_diffuse_edges(engine, &blur);
-    spare = blurred;
-    blurred = blur.out;
-  }
+  blur.repeats = s->blur_steps - 1;
   blur.in = blurred;
+  blur.out = spare;
+  run_diffuse_edges(engine, &blur);
+  blur.in = blur.repeats % 2 ? spare : blurred;
   blur.out = s->correction;
   run_accumulate_edges(engine, &blur);
   whorl_release(engine, blurred);
@@ -137,7 +142,7 @@ static void refill(solver *s) {
 }
 
 static void relax_base(solver *s) {
-  const int64_t values = 3 * s->levels[s->base + 1].lattice.count;
+  const int64_t values = 3 * s->levels[s->blurred].lattice.count;
   s->correction = whorl_allocate_reals(s->engine, values);
   whorl_zero(s->engine, s->correction, (size_t)values * whorl_real_size(s->engine));
   for (int round = 0; round < REFILLS; ++round) {
@@ -172,12 +177,27 @@ double whorl_relax_bytes(whorl_engine engine, const whorl_lattice *finest, doubl
   return (double)finest->count * (reals * (double)whorl_real_size(engine) + 1.2);
 }
 
+/* A filament repels the blurred image of itself that the correction holds, and wanders, unless the blur is
+ * as wide as the area that one filament stands for. A wide blur is done on a coarser level. */
+static void choose_blur(solver *s) {
+  s->blurred = s->base + 1;
+  const whorl_level *level = &s->levels[s->blurred];
+  double sums[2];
+  run_sum_density(s->engine, &(sum_density_args){level->lattice, level->turns, level->valid}, sums);
+  double variance = fmax(1.7, 0.2 * sums[0] / fmax(sums[1], 1e-30)); /* in that level's cells */
+  for (; variance > 2.4 && s->levels[s->blurred].lattice.count > 27; variance /= 4) {
+    ++s->blurred;
+  }
+  s->blur_steps = (int)fmax(1, rint((fmin(variance, 4) - 0.3) * 3.5));
+}
+
 static void build_levels(solver *s, const whorl_level *finest, double mean_flux) {
   s->levels[0] = *finest;
   for (s->level_count = 1; s->levels[s->level_count - 1].lattice.count > 1; ++s->level_count) {
     s->levels[s->level_count] = whorl_coarser_level(s->engine, &s->levels[s->level_count - 1]);
   }
   s->base = base_depth(finest->lattice, mean_flux);
+  choose_blur(s);
   for (int depth = 0; depth < s->level_count; ++depth) {
     const int steps = planned_steps(s, depth) + (depth == s->base ? REFILLS * STEPS_A_REFILL : 0);
     s->work += (double)steps * (double)s->levels[depth].lattice.count;

@@ -5,9 +5,9 @@
 static const double MEAN_MARGIN = 25, AUTOMATIC_MEAN_MARGIN = 40, PEAK_MARGIN = 6;
 /* Below this share of the comfortable strength, filaments no longer fit between the nodes. */
 static const double RESOLVED_SHARE = 0.35;
-/* Automatic refinement goes up to the first size for comfort, and to the second to resolve a strength at all.
- */
-static const double COMFORT_NODES = 2.5e6, RESCUE_NODES = 1 << 24U;
+/* Automatic refinement always goes up to the first size, which costs next to nothing; to the second for
+ * comfort; and to the third to resolve a strength at all. */
+static const double FREE_NODES = 1 << 16U, COMFORT_NODES = 2.5e6, RESCUE_NODES = 1 << 24U;
 /* The automatic strength keeps to so many filaments through an average plane. Points on one layer hide
  * nothing behind them, so there may be more. */
 static const double FILAMENTS_A_PLANE = 200, POINTS_A_LAYER = 1000;
@@ -88,6 +88,7 @@ whorl_discretisation whorl_discretise(const whorl_flow *flow, const whorl_flux *
   problem.strength =
       scale * (strength > 0 ? strength : automatic_strength(flow, flux, problem.ratio, refinement == 0));
   if (refinement == 0) {
+    refine_for(grid, flux, 0, 1, FREE_NODES, problem.ratio);
     refine_for(grid, flux, problem.strength, 1, COMFORT_NODES, problem.ratio);
     refine_for(grid, flux, problem.strength, RESOLVED_SHARE, RESCUE_NODES, problem.ratio);
   }

@@ -59,14 +59,11 @@ static void fill(whorl_engine engine, whorl_lattice lattice, void *velocity, uin
       whorl_lattice_make((int[]){(n[0] + 1) / 2, (n[1] + 1) / 2, (n[2] + 1) / 2}, NULL);
   void *means = whorl_allocate_reals(engine, 3 * coarse.count);
   uint8_t *known = whorl_allocate(engine, (size_t)coarse.count);
-  run_average_known(engine, &(average_known_args){coarse, lattice, means, velocity, known, state, 0});
+  run_average_known(engine, &(average_known_args){coarse, lattice, means, velocity, known, state, 0, 0});
   fill(engine, coarse, means, known, SWEEPS);
-  smooth_gaps_args args = {lattice, coarse, velocity, means, state, known, 0};
+  const smooth_gaps_args args = {lattice, coarse, velocity, means, state, known, 2 * sweeps, 0};
   run_inherit_unknown(engine, &args);
-  for (int half = 0; half < 2 * sweeps; ++half) {
-    args.parity = half % 2;
-    run_smooth_gaps(engine, &args);
-  }
+  run_smooth_gaps(engine, &args);
   whorl_release(engine, means);
   whorl_release(engine, known);
 }

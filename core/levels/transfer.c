@@ -52,7 +52,8 @@ void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const
 
 void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, const void *extra,
                       void *links) {
-  (extra ? run_make_corrected_links : run_make_links)(engine, &(make_links_args){*lattice, turns, extra, links});
+  (extra ? run_make_corrected_links : run_make_links)(engine,
+                                                      &(make_links_args){*lattice, turns, extra, links});
 }
 
 void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const uint8_t *valid, void *links) {
@@ -63,8 +64,7 @@ void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const ui
 
 void whorl_prolong(whorl_engine engine, const whorl_lattice *fine, const void *links, const void *coarse_field,
                    void *field) {
-  prolong_args args = {*fine, whorl_lattice_coarser(fine), 0, links, coarse_field, field};
-  for (; args.pass <= (fine->n[0] > 1) + (fine->n[1] > 1) + (fine->n[2] > 1); ++args.pass) {
-    run_prolong(engine, &args);
-  }
+  const int passes = 1 + (fine->n[0] > 1) + (fine->n[1] > 1) + (fine->n[2] > 1);
+  run_prolong(engine,
+              &(prolong_args){*fine, whorl_lattice_coarser(fine), 0, passes, links, coarse_field, field});
 }

@@ -73,7 +73,7 @@ INLINE void add_lanes(double (*lanes)[STRIP], int terms, double *sums) {
   }
 }
 
-#define SITE_KERNEL(name) \
+#define SITE_WORK(name) \
   WORK(name) { \
     const name##_args a = *(const name##_args *)args; \
     const int last = a.lattice.n[0] - 1; \
@@ -84,12 +84,11 @@ INLINE void add_lanes(double (*lanes)[STRIP], int terms, double *sums) {
         name(&a, site_at(&a.lattice, i, first.at[1], first.at[2])); \
       } \
     } \
-  } \
-  LAUNCHER(name) { run_rows(name##_work, args, &((const name##_args *)args)->lattice, 0, sums); }
+  }
 
 /* Results wait in a strip, so that the last vector of a row may overlap the one before it and no
  * scalar remainder is left. */
-#define FIELD_KERNEL(name) \
+#define FIELD_WORK(name) \
   WORK(name) { \
     const name##_args a = *(const name##_args *)args; \
     const int last = a.lattice.n[0] - 1; \
@@ -117,8 +116,22 @@ INLINE void add_lanes(double (*lanes)[STRIP], int terms, double *sums) {
         c_store(a.out, first.index + i, name(&a, site_at(&a.lattice, i, first.at[1], first.at[2]))); \
       } \
     } \
-  } \
+  }
+
+#define ONE_PASS(name) \
   LAUNCHER(name) { run_rows(name##_work, args, &((const name##_args *)args)->lattice, 0, sums); }
+
+#define REPEATED_PASSES(name) \
+  LAUNCHER(name) { \
+    for (name##_args a = *(const name##_args *)args; a.repeats > 0; --a.repeats, name##_next(&a)) { \
+      run_rows(name##_work, &a, &a.lattice, 0, sums); \
+    } \
+  }
+
+#define SITE_KERNEL(name) SITE_WORK(name) ONE_PASS(name)
+#define FIELD_KERNEL(name) FIELD_WORK(name) ONE_PASS(name)
+#define REPEATED_SITE_KERNEL(name) SITE_WORK(name) REPEATED_PASSES(name)
+#define REPEATED_FIELD_KERNEL(name) FIELD_WORK(name) REPEATED_PASSES(name)
 
 #define SITE_SUM_KERNEL(name, terms) \
   WORK(name) { \

@@ -67,6 +67,7 @@ void cuda_close(whorl_backend *self) {
   if (cuda->pool) {
     cudaMemPoolDestroy(cuda->pool);
   }
+  cudaFree(cuda->arrivals);
   cudaFreeHost(cuda->staging);
   cudaFreeHost(cuda->block_sums);
   cudaGetLastError();
@@ -90,8 +91,11 @@ bool start(cuda_backend *cuda) {
       cuda_ok(cuda, cudaStreamCreate(&stream)) && /* ordered with a caller's work on the default stream */
       cuda_ok(cuda, cudaMemPoolCreate(&cuda->pool, &pool)) &&
       cuda_ok(cuda, cudaMemPoolSetAttribute(cuda->pool, cudaMemPoolAttrReleaseThreshold, &keep_everything)) &&
+      cuda_ok(cuda, cudaMalloc(&cuda->arrivals, sizeof *cuda->arrivals)) &&
+      cuda_ok(cuda, cudaMemsetAsync(cuda->arrivals, 0, sizeof *cuda->arrivals, stream)) &&
       cuda_ok(cuda, cudaMallocHost(&cuda->block_sums, sizeof(double) * SUM_BLOCKS * WHORL_MAX_SUMS));
   cuda->stream = stream;
+  cuda->multiprocessors = device.multiProcessorCount;
   (void)snprintf(cuda->name, sizeof cuda->name, "GPU (%.100s)", device.name);
   return started;
 }

@@ -112,6 +112,68 @@ template <class Args> void launch_field(whorl_backend *backend, void (*kernel)(A
          in_row);
 }
 
+/* On a small lattice a pass is shorter than a launch, so one launch makes them all, with at most one block
+ * a multiprocessor and a barrier in between. */
+constexpr int REPEAT_BLOCK = sizeof(real) == 4 ? 1024 : 512, MOST_SITES_A_THREAD = 4;
+
+template <class Args, FieldFunction<Args> function> __device__ void store_field_site(const Args *a, site s) {
+  a->out[s.index] = function(a, s);
+}
+
+/* Waits until the count of arrivals reaches `goal`. Cooperative groups have this too, but their header
+ * quadruples the time that a kernel set takes to compile. */
+INLINE void wait_for_all_blocks(unsigned *arrivals, unsigned goal) {
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence();
+    atomicAdd(arrivals, 1);
+    while (static_cast<int>(*static_cast<volatile unsigned *>(arrivals) - goal) < 0) {
+    }
+    __threadfence();
+  }
+  __syncthreads();
+}
+
+template <class Args, SiteFunction<Args> function, void next(Args *)>
+__global__ void __launch_bounds__(REPEAT_BLOCK, 1) repeat_sites(Args a, unsigned *arrivals, unsigned goal) {
+  const unsigned nx = a.lattice.n[0], plane = nx * a.lattice.n[1];
+  const unsigned first = a.lattice.halo[0] * plane + blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned end = (a.lattice.n[2] - a.lattice.halo[1]) * plane;
+  for (int left = a.repeats; left > 0; --left, next(&a)) {
+    for (unsigned index = first; index < end; index += gridDim.x * blockDim.x) {
+      function(&a, site_at(&a.lattice, index % nx, index % plane / nx, index / plane));
+    }
+    if (gridDim.x == 1) {
+      __syncthreads();
+    } else if (left > 1) {
+      wait_for_all_blocks(arrivals, goal += gridDim.x);
+    }
+  }
+}
+
+template <class Args, class OnePass>
+void launch_repeats(whorl_backend *backend, void (*kernel)(Args, unsigned *, unsigned), void next(Args *),
+                    Args a, OnePass one_pass) {
+  cuda_backend *cuda = cuda_of(backend);
+  const int64_t count = a.lattice.count, multiprocessors = cuda->multiprocessors;
+  if (a.repeats < 2 || count > multiprocessors * REPEAT_BLOCK * MOST_SITES_A_THREAD) {
+    for (; a.repeats > 0; --a.repeats, next(&a)) {
+      one_pass(a);
+    }
+    return;
+  }
+  const int64_t blocks = count <= REPEAT_BLOCK ? 1 : std::min(multiprocessors, divide_up(count, BLOCK));
+  const int64_t threads =
+      divide_up(divide_up(count, blocks * divide_up(count, blocks * REPEAT_BLOCK)), 32) * 32;
+  cudaLaunchAttribute together = {};
+  together.id = cudaLaunchAttributeCooperative;
+  together.val.cooperative = blocks > 1;
+  const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), 0, enter_device(backend), &together, 1};
+  if (cuda_ok(backend, cudaLaunchKernelEx(&config, kernel, a, cuda->arrivals, cuda->arrived)) && blocks > 1) {
+    cuda->arrived += static_cast<unsigned>(blocks * (a.repeats - 1));
+  }
+}
+
 template <class Args, ItemFunction<Args> function>
 __global__ void __launch_bounds__(BLOCK) each_item(const __grid_constant__ Args a) {
   const int64_t item = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
@@ -186,6 +248,15 @@ void launch_sum(whorl_backend *backend, void (*kernel)(Args, double *), const Ar
 
 #define SITE_KERNEL(name) LAUNCHER_WITH_ARGS(name, launch_sites(backend, each_site<Args, name>, a))
 #define FIELD_KERNEL(name) LAUNCHER_WITH_ARGS(name, launch_field(backend, each_field_site<Args, name>, a))
+#define REPEATED_SITE_KERNEL(name) \
+  LAUNCHER_WITH_ARGS( \
+      name, launch_repeats(backend, repeat_sites<Args, name, name##_next>, name##_next, a, \
+                           [&](const Args &pass) { launch_sites(backend, each_site<Args, name>, pass); }))
+#define REPEATED_FIELD_KERNEL(name) \
+  LAUNCHER_WITH_ARGS( \
+      name, \
+      launch_repeats(backend, repeat_sites<Args, store_field_site<Args, name>, name##_next>, name##_next, a, \
+                     [&](const Args &pass) { launch_field(backend, each_field_site<Args, name>, pass); }))
 #define ITEM_KERNEL(name) \
   LAUNCHER_WITH_ARGS(name, launch(backend, each_item<Args, name>, divide_up(a.count, BLOCK), BLOCK, 0, a))
 #define SITE_SUM_KERNEL(name, terms) \

@@ -11,8 +11,10 @@
 enum { SUM_BLOCKS = 1024, TRANSFER_THREADS = 8, TRANSFER_SLOTS = 2 * TRANSFER_THREADS };
 
 struct cuda_backend : whorl_backend {
-  int ordinal;
+  int ordinal, multiprocessors;
   cudaMemPool_t pool;
+  unsigned *arrivals,
+      arrived;        /* blocks at grid-wide barriers: the count on the device, and its value once idle */
   double *block_sums; /* SUM_BLOCKS x WHORL_MAX_SUMS, pinned: reducing kernels write straight to the host */
   char *staging;      /* TRANSFER_SLOTS pinned chunks, allocated by the first large transfer */
   cudaEvent_t slot_done[TRANSFER_SLOTS];

@@ -48,7 +48,8 @@ SITE_SUM_KERNEL(sum_masked_flux, FLUX_TERMS)
 
 INLINE void count_large_flux(const count_large_flux_args *a, site s) {
   FOR_AXES(axis) {
-    const real flux = real_abs(face_curl(a->edges, a->lattice.count, s, axis)), threshold = (real)a->threshold[axis];
+    const real flux = real_abs(face_curl(a->edges, a->lattice.count, s, axis)),
+               threshold = (real)a->threshold[axis];
     if (flux > threshold && site_has_face(s, axis) && (!a->valid || face_is_valid(a->valid, s, axis))) {
       const int bin = (int)fminf(BINS_AN_OCTAVE * log2f((float)(flux / threshold)), FLUX_BINS - 1);
       atomic_add_u32(&a->histogram[((s.at[1] + s.at[2]) % HISTOGRAM_COPIES * 3 + axis) * FLUX_BINS + bin], 1);
@@ -56,6 +57,24 @@ INLINE void count_large_flux(const count_large_flux_args *a, site s) {
   }
 }
 SITE_KERNEL(count_large_flux)
+
+typedef struct {
+  whorl_lattice lattice;
+  const real *edges;
+  const uint8_t *valid; /* may be NULL */
+} sum_density_args;
+
+/* The sums of |B| and |B|^2, where B is the vector of the fluxes through a site's three faces. */
+INLINE void sum_density(const sum_density_args *a, site s, double *sums) {
+  real square = 0;
+  FOR_AXES(axis) {
+    const real flux = face_curl(a->edges, a->lattice.count, s, axis);
+    square += site_has_face(s, axis) && (!a->valid || face_is_valid(a->valid, s, axis)) ? flux * flux : 0;
+  }
+  sums[0] += real_sqrt(square);
+  sums[1] += square;
+}
+SITE_SUM_KERNEL(sum_density, 2)
 
 /* The trapezoid rule errs on an edge by a twelfth of the velocity's second difference along it. This is
  * that error, as the change of (u_up - u) from the edge below, along the mean of the two edges. */

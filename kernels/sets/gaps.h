@@ -124,7 +124,7 @@ typedef struct {
   whorl_lattice lattice, other; /* the level visited; the one above or below it */
   real *velocity, *other_velocity;
   uint8_t *state, *other_state;
-  int parity;
+  int repeats, parity;
 } average_known_args, inherit_unknown_args, smooth_gaps_args;
 
 INLINE void average_known(const average_known_args *a, site s) {
@@ -172,6 +172,7 @@ INLINE void smooth_gaps(const smooth_gaps_args *a, site s) {
     u[s.index] += change / (real)int_max(neighbours, 1);
   }
 }
-SITE_KERNEL(smooth_gaps)
+HOST_INLINE void smooth_gaps_next(smooth_gaps_args *a) { a->parity ^= 1; }
+REPEATED_SITE_KERNEL(smooth_gaps)
 
 #endif

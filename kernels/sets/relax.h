@@ -7,9 +7,10 @@
 
 typedef struct {
   whorl_lattice lattice;
+  int repeats;
   const link_word *links;
-  const cplx *psi;
-  cplx *out;              /* holds the step before psi, and receives the one after */
+  cplx *psi;
+  cplx *out; /* holds the step before psi, and receives the one after */
   float step, momentum;
   float stiffness; /* 1 / xi^2, in cells */
 } relax_step_args;
@@ -30,7 +31,12 @@ INLINE cplx relax_step(const relax_step_args *a, site s) {
   const cplx kept = c_scale(1 + a->momentum + a->step * (growth - (real)degree), psi);
   return c_sub(c_add(kept, c_scale(a->step / LINK_ONE, sum)), c_scale(a->momentum, c_load(a->out, s.index)));
 }
-FIELD_KERNEL(relax_step)
+HOST_INLINE void relax_step_next(relax_step_args *a) {
+  cplx *latest = a->out;
+  a->out = a->psi;
+  a->psi = latest;
+}
+REPEATED_FIELD_KERNEL(relax_step)
 
 typedef struct {
   int64_t count;
@@ -44,7 +50,8 @@ typedef struct {
 INLINE void restart(const restart_args *a, int64_t node) {
   const cplx psi = c_load(a->psi, node);
   const real scale = real_sqrt((1 + a->softness) / (c_norm2(psi) + a->softness));
-  const cplx factor = c_make(1 + a->noise * random_uniform(a->seed, 2 * node), a->noise * random_uniform(a->seed, 2 * node + 1));
+  const cplx factor = c_make(1 + a->noise * random_uniform(a->seed, 2 * node),
+                             a->noise * random_uniform(a->seed, 2 * node + 1));
   const cplx started = c_mul(c_scale(scale, psi), factor);
   c_store(a->psi, node, started);
   c_store(a->previous, node, started);
@@ -85,8 +92,8 @@ SITE_KERNEL(measure_shortfall)
 /* out = keep out + gain (in, diffused by one step) + shift */
 typedef struct {
   whorl_lattice lattice;
-  const real *in;
-  real *out;
+  int repeats; /* of the diffusion, back and forth between the two buffers */
+  real *in, *out;
   float keep, gain, shift[3];
 } diffuse_edges_args, accumulate_edges_args;
 
@@ -95,7 +102,8 @@ INLINE real diffused(const diffuse_edges_args *a, site s, int c) {
   const real *in = a->in + c * a->lattice.count;
   real sum = in[s.index];
   FOR_AXES(axis) {
-    const bool past_last_edge = axis == c && s.at[axis] + 1 == lattice_edges(&a->lattice, axis) && !a->lattice.wraps[axis];
+    const bool past_last_edge =
+        axis == c && s.at[axis] + 1 == lattice_edges(&a->lattice, axis) && !a->lattice.wraps[axis];
     const real own = in[s.index], above = in[s.up[axis]];
     sum += in[s.down[axis]] + (past_last_edge ? own : above);
   }
@@ -103,9 +111,16 @@ INLINE real diffused(const diffuse_edges_args *a, site s, int c) {
 }
 
 INLINE void diffuse_edges(const diffuse_edges_args *a, site s) {
-  FOR_AXES(c) { a->out[c * a->lattice.count + s.index] = diffused(a, s, c); }
+  FOR_AXES(c) {
+    a->out[c * a->lattice.count + s.index] = diffused(a, s, c);
+  }
 }
-SITE_KERNEL(diffuse_edges)
+HOST_INLINE void diffuse_edges_next(diffuse_edges_args *a) {
+  real *latest = a->out;
+  a->out = a->in;
+  a->in = latest;
+}
+REPEATED_SITE_KERNEL(diffuse_edges)
 
 INLINE void accumulate_edges(const accumulate_edges_args *a, site s) {
   FOR_AXES(c) {

@@ -26,7 +26,9 @@ INLINE real coarse_edge(const sum_edges_args *a, site f, int axis, int64_t shift
 /* Keeps the circulation round every coarse face. */
 INLINE void sum_edges(const sum_edges_args *a, site s) {
   const site f = fine_site(&a->fine, s);
-  FOR_AXES(axis) { a->edges[axis * a->lattice.count + s.index] = s.has_up[axis] ? coarse_edge(a, f, axis, 0) : 0; }
+  FOR_AXES(axis) {
+    a->edges[axis * a->lattice.count + s.index] = s.has_up[axis] ? coarse_edge(a, f, axis, 0) : 0;
+  }
 }
 SITE_KERNEL(sum_edges)
 
@@ -77,11 +79,13 @@ typedef struct {
 INLINE void refine_along(const refine_x_args *a, site s, int axis) {
   const bracket b = bracket_of(&a->lattice, a->coarse.n[axis], a->ratio, axis, s.at[axis]);
   const int64_t stride = lattice_stride(&a->coarse, axis);
-  const int64_t first = lattice_index(&a->coarse, axis == 0 ? 0 : s.at[0], axis == 1 ? 0 : s.at[1], axis == 2 ? 0 : s.at[2]);
+  const int64_t first =
+      lattice_index(&a->coarse, axis == 0 ? 0 : s.at[0], axis == 1 ? 0 : s.at[1], axis == 2 ? 0 : s.at[2]);
   FOR_AXES(c) {
     const real *line = a->coarse_edges + c * a->coarse.count + first;
     const real low = line[b.low * stride];
-    a->edges[c * a->lattice.count + s.index] = c == axis ? low * b.share : low + b.fraction * (line[b.high * stride] - low);
+    a->edges[c * a->lattice.count + s.index] =
+        c == axis ? low * b.share : low + b.fraction * (line[b.high * stride] - low);
   }
 }
 
@@ -134,7 +138,7 @@ SITE_KERNEL(refine_valid)
  * the mean of their transported neighbours along those axes. */
 typedef struct {
   whorl_lattice lattice, coarse;
-  int pass;
+  int pass, repeats;
   const link_word *links;
   const cplx *coarse_field;
   cplx *field;
@@ -142,7 +146,9 @@ typedef struct {
 
 INLINE void prolong(const prolong_args *a, site s) {
   bool between[3];
-  FOR_AXES(axis) { between[axis] = (s.at[axis] & 1) && (s.has_up[axis] || a->coarse.n[axis] == 1); }
+  FOR_AXES(axis) {
+    between[axis] = (s.at[axis] & 1) && (s.has_up[axis] || a->coarse.n[axis] == 1);
+  }
   if (between[0] + between[1] + between[2] != a->pass) {
     return;
   }
@@ -163,7 +169,8 @@ INLINE void prolong(const prolong_args *a, site s) {
   }
   c_store(a->field, s.index, c_scale(1 / (LINK_ONE * (real)neighbours), sum));
 }
-SITE_KERNEL(prolong)
+HOST_INLINE void prolong_next(prolong_args *a) { ++a->pass; }
+REPEATED_SITE_KERNEL(prolong)
 
 /* Reads a refined field at the caller's own nodes, a repeated plane included. */
 typedef struct {
@@ -177,9 +184,12 @@ typedef struct {
 
 INLINE void pick_nodes(const pick_nodes_args *a, site s) {
   int at[3];
-  FOR_AXES(axis) { at[axis] = s.at[axis] * a->ratio[axis] < a->fine.n[axis] ? s.at[axis] * a->ratio[axis] : 0; }
+  FOR_AXES(axis) {
+    at[axis] = s.at[axis] * a->ratio[axis] < a->fine.n[axis] ? s.at[axis] * a->ratio[axis] : 0;
+  }
   const int64_t node = lattice_index(&a->fine, at[0], at[1], at[2]);
-  c_store(a->field, s.index, !a->fine_valid || a->fine_valid[node] ? c_load(a->fine_field, node) : c_make(0, 0));
+  c_store(a->field, s.index,
+          !a->fine_valid || a->fine_valid[node] ? c_load(a->fine_field, node) : c_make(0, 0));
 }
 SITE_KERNEL(pick_nodes)
 
@@ -209,7 +219,9 @@ typedef struct {
 } cut_links_args;
 
 INLINE void cut_links(const cut_links_args *a, site s) {
-  FOR_AXES(axis) { a->links[axis * a->lattice.count + s.index] *= a->valid[s.index] & a->valid[s.up[axis]]; }
+  FOR_AXES(axis) {
+    a->links[axis * a->lattice.count + s.index] *= a->valid[s.index] & a->valid[s.up[axis]];
+  }
 }
 SITE_KERNEL(cut_links)
 

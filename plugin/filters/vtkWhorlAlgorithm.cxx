@@ -151,6 +151,7 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
                                    vtkInformationVector *outputs) {
   const auto start = Clock::now();
   this->LastProgress = {};
+  this->AbortExecute = 0; // the executive leaves it set after a cancel
   try {
     vtkMultiProcessController *controller = vtkMultiProcessController::GetGlobalController();
     if (controller && controller->GetNumberOfProcesses() > 1) {
@@ -173,7 +174,6 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
     }
   } catch (const whorl::Error &error) {
     ClearOutputs(outputs);
-    this->AbortExecute = 0; // the executive leaves it set, which would cancel the next run too
     if (error.Status != WHORL_CANCELLED) {
       vtkErrorMacro(<< error.what());
     }

@@ -93,7 +93,7 @@ class BadInput(unittest.TestCase):
         resource.setrlimit(resource.RLIMIT_AS, (used + (300 << 20), before[1]))
         try:
             self.refused("Finding the filaments needs", pv.image(u=swirl()), Refinement=40, Device="CPU")
-            proxy.Seed = 1
+            proxy.Strength, proxy.StrengthScale = 10, 2
             self.assertEqual(pv.output(proxy).GetNumberOfLines(), expected)
         finally:
             resource.setrlimit(resource.RLIMIT_AS, before)

@@ -12,7 +12,7 @@ def seconds(call, repeats=5, prepare=lambda: None):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return times[0], statistics.median(times[1:])
+    return times[0], statistics.median(times[1:] or times)
 
 
 def row(*cells, widths=(40, 12)):

@@ -37,7 +37,8 @@ Index3 ChooseSampling(Index3 sampling, const vtkBoundingBox &box, double cells) 
     if (isFlat(axis)) {
       sampling[axis] = 1;
     } else if (sampling[axis] == 0) {
-      sampling[axis] = static_cast<int>(std::clamp(box.GetLength(axis) / spacing + 1, 4.0, 8192.0));
+      sampling[axis] =
+          static_cast<int>(std::lround(std::clamp(box.GetLength(axis) / spacing + 1, 4.0, 8192.0)));
     }
   }
   return sampling;
