@@ -16,9 +16,9 @@ enum { COARSE_STEPS = 60, REFILLS = 16, STEPS_A_REFILL = 12, MIDDLE_STEPS = 40, 
 typedef struct {
   float step, momentum, stiffness;
 } descent;
-/* While filaments travel, wide cores keep the lattice from pinning them. Once they only settle, narrow
- * cores keep psi from vanishing throughout a dense bundle, where its zeros would be noise. */
-static const descent START = {0.25F, 0.9F, 0.5F}, TRAVEL = {0.25F, 0.8F, 0.5F}, SETTLE = {0.24F, 0.8F, 1};
+/* Wide cores keep the lattice from pinning filaments while they travel. Narrow cores keep psi from vanishing
+ * throughout a dense bundle, where its zeros would be noise. */
+static const descent START = {0.25F, 0.9F, 0.5F}, SETTLE = {0.24F, 0.8F, 1};
 
 static const double REFILL_GAIN = 6, REFILL_RATE = 0.8;
 /* At rest, psi changes by less than this in a step, rms. */
@@ -31,6 +31,7 @@ typedef struct {
   whorl_level levels[MOST_LEVELS];
   int level_count, base;
   int blurred, blur_steps; /* the level that the correction lies on, and its diffusion steps there */
+  descent travel;          /* on the base level */
   uint32_t seed;
 
   void *links, *psi, *previous; /* of the level at work */
@@ -97,7 +98,7 @@ static void enter_level(solver *s, int depth) {
                                          s->previous});
 }
 
-/* e += rate / (1 + gain) (gain blur(shortfall) - e), on the next coarser level, where the blur is cheap. */
+/* e += rate / (1 + gain) (gain blur(shortfall) - e), on a coarser level, where the blur is cheap. */
 static void refill(solver *s) {
   const whorl_engine engine = s->engine;
   const whorl_level *base = &s->levels[s->base];
@@ -146,7 +147,7 @@ static void relax_base(solver *s) {
   s->correction = whorl_allocate_reals(s->engine, values);
   whorl_zero(s->engine, s->correction, (size_t)values * whorl_real_size(s->engine));
   for (int round = 0; round < REFILLS; ++round) {
-    descend(s, s->base, STEPS_A_REFILL, TRAVEL);
+    descend(s, s->base, STEPS_A_REFILL, s->travel);
     refill(s);
   }
 }
@@ -177,14 +178,20 @@ double whorl_relax_bytes(whorl_engine engine, const whorl_lattice *finest, doubl
   return (double)finest->count * (reals * (double)whorl_real_size(engine) + 1.2);
 }
 
-/* A filament repels the blurred image of itself that the correction holds, and wanders, unless the blur is
- * as wide as the area that one filament stands for. A wide blur is done on a coarser level. */
-static void choose_blur(solver *s) {
-  s->blurred = s->base + 1;
-  const whorl_level *level = &s->levels[s->blurred];
+/* The filaments through a face of the base level, where a typical one lies. It is measured a level higher,
+ * where noise has averaged out more. */
+static double filament_density(const solver *s) {
+  const whorl_level *level = &s->levels[s->base + 1];
   double sums[2];
   run_sum_density(s->engine, &(sum_density_args){level->lattice, level->turns, level->valid}, sums);
-  double variance = fmax(1.7, 0.2 * sums[0] / fmax(sums[1], 1e-30)); /* in that level's cells */
+  return sums[1] > 0 ? sums[1] / sums[0] / 4 : 1e-30;
+}
+
+/* A filament repels the blurred image of itself that the correction holds, and wanders, unless the blur is
+ * as wide as the area that one filament stands for. A wide blur is done on a coarser level. */
+static void choose_blur(solver *s, double density) {
+  s->blurred = s->base + 1;
+  double variance = fmax(1.7, 0.05 / density); /* in that level's cells */
   for (; variance > 2.4 && s->levels[s->blurred].lattice.count > 27; variance /= 4) {
     ++s->blurred;
   }
@@ -197,7 +204,10 @@ static void build_levels(solver *s, const whorl_level *finest, double mean_flux)
     s->levels[s->level_count] = whorl_coarser_level(s->engine, &s->levels[s->level_count - 1]);
   }
   s->base = base_depth(finest->lattice, mean_flux);
-  choose_blur(s);
+  const double density = filament_density(s);
+  choose_blur(s, density);
+  s->travel = SETTLE;
+  s->travel.stiffness = (float)fmax(START.stiffness, fmin(8 * density, SETTLE.stiffness));
   for (int depth = 0; depth < s->level_count; ++depth) {
     const int steps = planned_steps(s, depth) + (depth == s->base ? REFILLS * STEPS_A_REFILL : 0);
     s->work += (double)steps * (double)s->levels[depth].lattice.count;

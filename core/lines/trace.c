@@ -19,50 +19,62 @@ static int place_rectangles(const whorl_tracing *tracing, whorl_rectangle *recta
       whorl_rectangle *r = &rectangles[count++];
       *r = (whorl_rectangle){axis, inner, lattice->n[inner] / 2, lattice->n[lower + higher - inner] / 2, {0}};
       for (int c = 0; c < 3; ++c) {
-        r->low[c] = (int)(fmod(0.5 + count * strides[c], 1) * (c == axis ? lattice->n[c] : (lattice->n[c] + 1) / 2));
+        r->low[c] =
+            (int)(fmod(0.5 + count * strides[c], 1) * (c == axis ? lattice->n[c] : (lattice->n[c] + 1) / 2));
       }
     }
   }
   return count;
 }
 
-static double measure_loop_error(const whorl_tracing *tracing, const uint32_t *jumps) {
+/* For each row of each rectangle, its excess of flux over winding and its valid faces; on the device. */
+typedef struct {
+  int rectangles, rows;
+  void *sums;
+} loop_rows;
+
+static loop_rows sum_loop_rows(const whorl_tracing *tracing, const uint32_t *jumps) {
   const whorl_engine engine = tracing->engine;
-  const whorl_level *level = tracing->level;
   whorl_rectangle rectangles[3 * RECTANGLES_AN_AXIS];
-  const int count = place_rectangles(tracing, rectangles);
-  int rows = 1;
-  for (int i = 0; i < count; ++i) {
-    rows = int_max(rows, rectangles[i].rows);
+  loop_rows loops = {place_rectangles(tracing, rectangles), 1, NULL};
+  for (int i = 0; i < loops.rectangles; ++i) {
+    loops.rows = int_max(loops.rows, rectangles[i].rows);
   }
-  const size_t bytes = 2 * sizeof(float) * count * rows;
-  void *placed = whorl_allocate_copy(engine, rectangles, sizeof *rectangles * count), *sums = whorl_allocate(engine, bytes);
-  run_sum_excess(engine, &(sum_excess_args){(int64_t)count * rows, level->lattice, level->turns, jumps, placed, rows, sums});
-  float(*row_sums)[2] = whorl_allocate_host(tracing->grid->context, bytes);
-  whorl_download(engine, row_sums, sums, bytes);
+  const int64_t count = (int64_t)loops.rectangles * loops.rows;
+  void *placed = whorl_allocate_copy(engine, rectangles, sizeof *rectangles * loops.rectangles);
+  loops.sums = whorl_allocate(engine, 2 * sizeof(float) * count);
+  run_sum_excess(engine, &(sum_excess_args){count, tracing->level->lattice, tracing->level->turns, jumps,
+                                            placed, loops.rows, loops.sums});
+  whorl_release(engine, placed);
+  return loops;
+}
+
+static double rms_excess(const whorl_tracing *tracing, loop_rows loops) {
+  const size_t bytes = 2 * sizeof(float) * loops.rectangles * loops.rows;
+  float(*sums)[2] = whorl_allocate_host(tracing->grid->context, bytes);
+  whorl_download(tracing->engine, sums, loops.sums, bytes);
   double squares = 0, counted = 0;
-  for (int i = 0; i < count && whorl_ok(tracing->grid->context); ++i) {
+  for (int64_t i = 0; i < loops.rectangles && whorl_ok(tracing->grid->context); ++i) {
     double excess = 0, faces = 0;
-    for (int64_t row = (int64_t)i * rows; row < (int64_t)(i + 1) * rows; ++row) {
-      excess += row_sums[row][0];
-      faces += row_sums[row][1];
+    for (int64_t row = i * loops.rows; row < (i + 1) * loops.rows; ++row) {
+      excess += sums[row][0];
+      faces += sums[row][1];
     }
     squares += excess * excess;
     counted += faces > 0;
   }
-  free(row_sums);
-  whorl_release(engine, sums);
-  whorl_release(engine, placed);
+  free(sums);
   return sqrt(squares / fmax(counted, 1));
 }
 
-/* Returns the linked crossings, on the host. */
-static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *count, double *loop_error) {
+/* Returns the linked crossings, on the host. Unless NULL, `loops` are summed while the host goes on. */
+static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *count, loop_rows *loops) {
   whorl_context *context = tracing->grid->context;
   const whorl_engine engine = tracing->engine;
   const whorl_level *level = tracing->level;
   const int64_t nodes = level->lattice.count;
-  find_phases_args args = {.lattice = level->lattice, .psi = tracing->psi, .turns = level->turns, .valid = level->valid};
+  find_phases_args args = {
+      .lattice = level->lattice, .psi = tracing->psi, .turns = level->turns, .valid = level->valid};
   void *scratch = whorl_allocate_reals(engine, nodes + 1); /* first the phases, then the counts */
   args.phases = scratch;
   args.first = scratch;
@@ -75,7 +87,8 @@ static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *cou
   double total[1];
   run_count_crossings(engine, &args, total);
   if (total[0] >= INT32_MAX) {
-    whorl_fail(context, WHORL_INVALID_INPUT, "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", total[0]);
+    whorl_fail(context, WHORL_INVALID_INPUT,
+               "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", total[0]);
   }
   *count = (int64_t)total[0];
   whorl_zero(engine, scratch ? args.first + nodes : NULL, sizeof *args.first);
@@ -83,11 +96,12 @@ static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *cou
   const size_t bytes = (size_t)*count * sizeof *args.crossings;
   args.crossings = whorl_allocate(engine, bytes);
   run_place_crossings(engine, &args);
-  run_link_crossings(engine, &(link_crossings_args){*count, level->lattice, args.jumps, args.first, args.crossings});
+  run_link_crossings(engine,
+                     &(link_crossings_args){*count, level->lattice, args.jumps, args.first, args.crossings});
   whorl_crossing *crossings = whorl_allocate_host(context, bytes);
   whorl_download(engine, crossings, args.crossings, bytes);
-  if (loop_error) {
-    *loop_error = measure_loop_error(tracing, args.jumps);
+  if (loops) {
+    *loops = sum_loop_rows(tracing, args.jumps);
   }
   whorl_release(engine, args.crossings);
   whorl_release(engine, args.jumps);
@@ -98,11 +112,16 @@ static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *cou
 void whorl_trace(const whorl_tracing *tracing, whorl_lines *lines, double *loop_error) {
   *lines = (whorl_lines){0};
   int64_t count = 0;
-  whorl_crossing *crossings = find_crossings(tracing, &count, loop_error);
+  loop_rows loops = {0};
+  whorl_crossing *crossings = find_crossings(tracing, &count, loop_error ? &loops : NULL);
   whorl_chains chains = whorl_follow_crossings(tracing, crossings, count);
   free(crossings);
   whorl_chains_to_lines(tracing, &chains, lines);
   whorl_chains_free(&chains);
+  if (loop_error) {
+    *loop_error = rms_excess(tracing, loops);
+  }
+  whorl_release(tracing->engine, loops.sums);
   if (!whorl_ok(tracing->grid->context)) {
     whorl_lines_free(lines);
   }

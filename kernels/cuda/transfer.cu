@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr size_t CHUNK = size_t{2} << 20U;
+constexpr size_t CHUNK = size_t{2} << 20U, PAGE = 4096;
 
 bool prepare_slots(cuda_backend *cuda) {
   for (cudaEvent_t &event : cuda->slot_done) {
@@ -23,14 +23,20 @@ bool prepare_slots(cuda_backend *cuda) {
  * the one before, so that the host copy of one overlaps the bus transfer of the other. */
 cudaError_t move_share(cuda_backend *cuda, char *to, const char *from, size_t bytes, cudaMemcpyKind kind) {
   const bool up = kind == cudaMemcpyHostToDevice;
-  const size_t thread = omp_get_thread_num(), stride = omp_get_num_threads() * CHUNK;
+  const size_t thread = omp_get_thread_num(), threads = std::min<int>(TRANSFER_THREADS, omp_get_num_threads());
+  if (thread >=
+      threads) { /* a smaller team would make OpenMP end its other threads, and later start them again */
+    return cudaSuccess;
+  }
+  const size_t turns = std::max<size_t>(bytes / (threads * CHUNK) + 1, std::min<size_t>(4, bytes / CHUNK / 2));
+  const size_t chunk = (bytes / (threads * turns) / PAGE + 1) * PAGE, stride = threads * chunk;
   cudaError_t error = cudaSetDevice(cuda->ordinal);
   const auto note = [&](cudaError_t result) { error = error == cudaSuccess ? result : error; };
   size_t slot = 2 * thread;
-  for (size_t start = thread * CHUNK; start < bytes + stride; start += stride, slot ^= 1U) {
+  for (size_t start = thread * chunk; start < bytes + stride; start += stride, slot ^= 1U) {
     if (start < bytes) {
       char *pinned = cuda->staging + slot * CHUNK;
-      const size_t size = std::min(CHUNK, bytes - start);
+      const size_t size = std::min(chunk, bytes - start);
       if (up) {
         memcpy(pinned, from + start, size);
       }
@@ -41,7 +47,7 @@ cudaError_t move_share(cuda_backend *cuda, char *to, const char *from, size_t by
       const size_t before = start - stride;
       note(cudaEventSynchronize(cuda->slot_done[slot ^ 1U]));
       if (!up) {
-        memcpy(to + before, cuda->staging + (slot ^ 1U) * CHUNK, std::min(CHUNK, bytes - before));
+        memcpy(to + before, cuda->staging + (slot ^ 1U) * CHUNK, std::min(chunk, bytes - before));
       }
     }
   }
@@ -59,7 +65,7 @@ void move(whorl_backend *backend, void *to, const void *from, size_t bytes, cuda
     return;
   }
   int error = cudaSuccess;
-#pragma omp parallel num_threads(std::min <int>(TRANSFER_THREADS, omp_get_max_threads())) reduction(max : error)
+#pragma omp parallel reduction(max : error)
   error = move_share(cuda_of(backend), static_cast<char *>(to), static_cast<const char *>(from), bytes, kind);
   cuda_ok(backend, static_cast<cudaError_t>(error));
 }
