@@ -76,6 +76,8 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
   /* The estimate is 0.28 of the flux for white noise, and all of it for a smooth potential flow. There the
    * errors add up across a plane instead of cancelling. */
   const double coherent = mean > 0.45 * whorl_mean_flux(flux, unrefined) ? 8 * flux->through_plane : 0;
-  /* White noise makes filaments up to 8 standard deviations of its flux, which is 35 times the mean. */
-  return fmax(fmax(40 * mean, 4 * peak), fmax(coherent, 1000 * flux->rounding));
+  /* White noise makes filaments up to 8 standard deviations of its flux, which is 35 times the mean. On one
+   * layer no line tension holds pairs back, and PIV's overlapping windows hide noise from second differences. */
+  const double noise = (grid->lattice.n[2] > 1 ? 40 : 200) * mean;
+  return fmax(fmax(noise, 4 * peak), fmax(coherent, 1000 * flux->rounding));
 }

@@ -96,7 +96,6 @@ class RealFiles(unittest.TestCase):
             points = np.concatenate(pv.polylines(vortices))[:, :2]
             circulation = pv.array(vortices.GetCellData(), "Circulation")
             inside = np.linalg.norm(points - centre, axis=1) < radius
-            print(time, direct, circulation[inside].sum(), circulation.sum())
             self.assertAlmostEqual(circulation[inside].sum() / direct, 1, delta=0.2)
             middle = np.average(points[inside], axis=0, weights=circulation[inside])
             self.assertLess(np.linalg.norm(middle - centre), radius / 3)
