@@ -11,18 +11,14 @@ set(CPACK_GENERATOR TGZ)
 foreach(folder sample_data docs)
   install(DIRECTORY ${folder} DESTINATION "${CMAKE_INSTALL_DATADIR}/whorl" PATTERN __pycache__ EXCLUDE)
 endforeach()
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/PackageContents.cmake")
 
 if(WHORL_PARAVIEW_BIN STREQUAL /usr/bin)
   list(APPEND CPACK_GENERATOR DEB)
-  math(EXPR next_minor "${ParaView_VERSION_MINOR} + 1")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A ParaView plugin, and the C library under it with its headers.")
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "paraview (>= ${paraview_release}), paraview (<< ${ParaView_VERSION_MAJOR}.${next_minor}~)")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-paraview)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # also runs ldconfig
-  set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/PackageAutoload.cmake")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # this pins ParaView's release too
 endif()
 include(CPack)

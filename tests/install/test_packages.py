@@ -19,6 +19,7 @@ class Packages(commands.TestCase):
     def check_main_job(self, prefix, plugin):
         (library,) = re.findall(r"libwhorl\S* => (.*) \(", self.run_command("ldd", prefix / "lib/Whorl/Whorl.so"))
         self.assertTrue(library.startswith(str(prefix)), library)
+        self.assertEqual(list(prefix.rglob("*.a")), [])
         share = prefix / "share" / "whorl"
         job = [share / "docs/examples/demo.py", share / "sample_data/linked_rings.vti", "--strength", 1]
         self.assertIn("Filaments: 2 of strength 1 ", self.run_paraview("pvpython", *job, plugin=plugin))
@@ -33,7 +34,7 @@ class Packages(commands.TestCase):
         if commands.cached("WHORL_PARAVIEW_BIN") != "/usr/bin":
             self.skipTest("only the system's ParaView has a .deb")
         package = self.pack("DEB", "*.deb")
-        self.assertRegex(self.run_command("dpkg-deb", "--field", package, "Depends"), r"paraview \(<<.*libgomp1")
+        self.assertRegex(self.run_command("dpkg-deb", "--field", package, "Depends"), r"libgomp1.*paraview \(<<")
         self.run_command("dpkg-deb", "--extract", package, "root")
         self.check_main_job(self.folder / "root/usr", self.folder / "root/usr/bin/plugins")
 

@@ -1,6 +1,0 @@
-# Run by CPack. The one folder from which ParaView loads plugins unasked is plugins/ beside its programs.
-if(CPACK_GENERATOR STREQUAL DEB)
-  set(folder "${CPACK_TEMPORARY_DIRECTORY}/usr/bin/plugins")
-  file(MAKE_DIRECTORY "${folder}")
-  file(CREATE_LINK ../../lib/Whorl "${folder}/Whorl" SYMBOLIC)
-endif()
