@@ -1,4 +1,4 @@
-# In a filter's XML, @NAME@ stands for the file xml/shared/NAME.xml.
+# In a filter's XML, @NAME@ stands for the file xml/shared/NAME.xml. Those files may name others, one level deep.
 file(GLOB fragments CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/shared/*.xml")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fragments})
 foreach(fragment IN LISTS fragments)
@@ -11,10 +11,13 @@ foreach(name IN LISTS fragment_names) # a fragment may use another
 endforeach()
 
 file(GLOB filters CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/*.xml")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${filters})
 set(configured "")
 foreach(filter IN LISTS filters)
   cmake_path(GET filter FILENAME name)
-  configure_file("${filter}" "xml/${name}" @ONLY)
+  file(READ "${filter}" text)
+  string(CONFIGURE "${text}" text @ONLY)
+  file(CONFIGURE OUTPUT "xml/${name}" CONTENT "${text}" @ONLY)
   list(APPEND configured "${CMAKE_CURRENT_BINARY_DIR}/xml/${name}")
 endforeach()
 

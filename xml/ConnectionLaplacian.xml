@@ -1,12 +1,12 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="ConnectionLaplacian" class="vtkWhorlConnectionLaplacian" label="Connection Laplacian">
+    <WhorlGridProxy name="ConnectionLaplacian" class="vtkWhorlConnectionLaplacian" label="Connection Laplacian">
       <Documentation short_help="Apply the connection Laplacian to a complex field, or solve with it."
         long_help="Apply the connection Laplacian to a complex field, or solve with it.">
         Result is (L + Shift) Field, or (L + Shift)^-1 Field. L approximates (-i grad - A)^2 + V, with A = 2 pi
         u / Strength. The grid must be orthogonal.
       </Documentation>
-      @AnyInput@
+      @GridInput@
       <IntVectorProperty name="Operation" label="Operation" command="SetOperation"
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -28,6 +28,6 @@
       <Hints>
         <ShowInMenu category="Whorl"/>
       </Hints>
-    </SourceProxy>
+    </WhorlGridProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

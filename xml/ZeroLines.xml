@@ -1,12 +1,12 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="ZeroLines" class="vtkWhorlZeroLines" label="Zero Lines">
+    <WhorlStrengthProxy name="ZeroLines" class="vtkWhorlZeroLines" label="Zero Lines">
       <Documentation short_help="Trace the lines on which a complex field vanishes."
         long_help="Trace the lines on which a complex field vanishes.">
         Each line is closed or ends on a boundary, and the phase turns anticlockwise round it. On a one-layer
         grid the zeros are points with a signed Circulation.
       </Documentation>
-      @AnyInput@
+      @GridInput@
       @ComplexField@
       <StringVectorProperty name="Vectors" label="Vectors" command="SelectArray" number_of_elements="5"
         element_types="0 0 0 0 2" default_values_delimiter=";" default_values="0;0;0;0;None">
@@ -28,7 +28,8 @@
       @Device@
       <Hints>
         <ShowInMenu category="Whorl"/>
+        <Visibility replace_input="2"/>
       </Hints>
-    </SourceProxy>
+    </WhorlStrengthProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

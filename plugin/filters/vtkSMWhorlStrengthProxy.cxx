@@ -1,10 +1,11 @@
 #include "vtkSMWhorlStrengthProxy.h"
 
+#include "support/Display.h"
+
 #include <vtkCommand.h>
 #include <vtkObjectFactory.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
-#include <vtkSMSessionProxyManager.h>
 #include <vtkSMTrace.h>
 
 #include <string_view>
@@ -17,7 +18,7 @@ vtkSMWhorlStrengthProxy::vtkSMWhorlStrengthProxy() {
 
 void vtkSMWhorlStrengthProxy::PostUpdateData(bool usingCache) {
   this->Superclass::PostUpdateData(usingCache);
-  this->UpdatePropertyInformation(this->GetProperty("StrengthUsed"));
+  this->UpdatePropertyInformation();
 }
 
 void vtkSMWhorlStrengthProxy::OnPropertyPushed(vtkObject * /*caller*/, unsigned long /*event*/, void *name) {
@@ -35,12 +36,9 @@ void vtkSMWhorlStrengthProxy::OnPropertyPushed(vtkObject * /*caller*/, unsigned 
   }
 }
 
-// A new display becomes a consumer before it is registered, and before it takes the values that a script or a
-// state file gives it.
 void vtkSMWhorlStrengthProxy::AddConsumer(vtkSMProperty *property, vtkSMProxy *consumer) {
   this->Superclass::AddConsumer(property, consumer);
-  if (!consumer->GetProperty("RenderLinesAsTubes") ||
-      this->GetSessionProxyManager()->GetProxyName("representations", consumer)) {
+  if (!whorl::IsNewDisplay(consumer)) {
     return;
   }
   vtkSMPropertyHelper(consumer, "RenderLinesAsTubes").Set(1);

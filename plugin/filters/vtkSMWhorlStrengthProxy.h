@@ -1,9 +1,9 @@
 /**
  * @class vtkSMWhorlStrengthProxy
- * @brief The client's side of a filter that chooses its own strength and draws lines.
+ * @brief The client's side of a filter that draws lines of one strength; WhorlStrengthProxy in XML.
  *
- * It keeps the property StrengthUsed up to date, carries out the command KeepStrength, and has the
- * output's lines drawn as tubes at first. In XML it is a WhorlStrengthProxy, with shared/KeepStrength.xml.
+ * It has the lines drawn as tubes at first. With shared/KeepStrength.xml, it also keeps the property
+ * StrengthUsed up to date and carries out the command KeepStrength.
  */
 #ifndef vtkSMWhorlStrengthProxy_h
 #define vtkSMWhorlStrengthProxy_h

@@ -1,6 +1,6 @@
 <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
   number_of_elements="1" default_values="0" panel_visibility="advanced">
-  <DoubleRangeDomain name="range" min="0" max="1"/>
+  <DoubleRangeDomain name="range" min="0"/>
   <Documentation>The relative residual at which the solver stops. 0 chooses it from the
   precision.</Documentation>
 </DoubleVectorProperty>

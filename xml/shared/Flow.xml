@@ -1,5 +1,7 @@
+<!-- With no default_values, a script would get the default array of the active source, not of its Input.
+     The first is empty, since ParaView takes it as the name if the input has no vector array. -->
 <StringVectorProperty name="Vectors" label="Vectors" command="SelectArray" number_of_elements="5"
-  element_types="0 0 0 0 2">
+  element_types="0 0 0 0 2" default_values_delimiter=";" default_values=";0;0;0;">
   <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="vectors">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>

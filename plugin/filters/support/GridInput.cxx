@@ -114,6 +114,9 @@ void GridInput::WriteResults(vtkDataObject *output, int association,
       }
       blocks[index]->GetAttributes(association)->AddArray(part);
     }
+    if (!results.empty()) { // ParaView colours by it
+      blocks[index]->GetAttributes(association)->SetActiveScalars(results[0]->GetName());
+    }
   }
 }
 
