@@ -30,6 +30,23 @@ def point_vortices(view: Proxy) -> Proxy:
     return filaments(plane, view, 0.008)
 
 
+def eigenmode(view: Proxy) -> Proxy:
+    modes = simple.ConnectionEigenmodes(Input=sample("trefoil"), Strength=1)
+    picture.show_lines(simple.ZeroLines(Input=modes, Vectors=["POINTS", "Velocity"], Strength=1), view)
+    plane = simple.Slice(Input=modes)
+    plane.SliceType.Normal = [0, 0, 1]
+    picture.show_surface(plane, view, ("POINTS", "Mode0"), 0, 1.2).Specular = 0
+    return modes
+
+
+def abrikosov(view: Proxy) -> Proxy:
+    square = simple.Wavelet(WholeExtent=[-60, 60, -60, 60, 0, 0])
+    uniform = simple.Calculator(Input=square, Function="0.02 * coordsX * jHat", ResultArrayName="A")
+    lattice = simple.GinzburgLandau(Input=uniform, CoherenceLength=4)
+    picture.show_surface(lattice, view, ("POINTS", "Psi"), 0, 1).Representation = "Surface"
+    return lattice
+
+
 # Each draws into a view and returns the data to look at, from as near as its zoom says.
 SCENES: dict[str, tuple[Callable[[Proxy], Proxy], float]] = {
     "turbulence": (turbulence, 1),
@@ -37,6 +54,8 @@ SCENES: dict[str, tuple[Callable[[Proxy], Proxy], float]] = {
     "trefoil": (lambda view: filaments(sample("trefoil"), view, 1), 2.6),
     "bundle": (lambda view: filaments(sample("trefoil"), view, 0.25), 2.6),
     "point_vortices": (point_vortices, 1.3),
+    "eigenmode": (eigenmode, 1.6),
+    "abrikosov": (abrikosov, 1.3),
 }
 
 

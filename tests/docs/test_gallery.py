@@ -8,7 +8,7 @@ IMAGES = harness.ROOT / "docs" / "images"
 BLOCK = 20
 
 # Many sets of lines fit these flows equally well, so only the overall look of their pictures is fixed.
-TOLERANCES = {"turbulence": 0.4, "bundle": 0.4, "point_vortices": 0.8}
+TOLERANCES = {"turbulence": 0.4, "bundle": 0.4, "point_vortices": 0.8, "abrikosov": 0.4}
 
 TO_NUMPY = """
 import sys, numpy
