@@ -69,7 +69,7 @@ def compare(context, name, velocity, strength, peers):
         for label, (operator, options) in runs.items():
             rows.append((label, *own(operator, flow, strength, count, **options), operator.convergence.iterations))
             assert operator.convergence.converged
-        if peers and (count == 1 or not ON_GPU):
+        if peers and count == 1:
             label, solve = peer(csr.arrays(), count)
             rows.append((label, *timed(solve, 1), "-"))
         for label, values, seconds, iterations in rows:
