@@ -46,8 +46,9 @@ def peer(arrays, count):
         from cupyx.scipy.sparse import csr_matrix, diags, linalg
 
         matrix = csr_matrix((values, columns, offsets))
+        tolerance = 4e-6 * 2 * float(abs(values).max())  # its default is absolute, and out of single precision's reach
         linalg.eigsh(diags(xp.arange(500).astype(values.dtype)).tocsr(), 1, which="SA", maxiter=50)  # loads its kernels
-        return "CuPy eigsh", lambda: linalg.eigsh(matrix, count, which="SA")[0].get()
+        return "CuPy eigsh", lambda: linalg.eigsh(matrix, count, which="SA", tol=tolerance, maxiter=6000)[0].get()
     import primme
 
     matrix = sparse.csr_matrix((values, columns, offsets))
@@ -64,20 +65,24 @@ def compare(context, name, velocity, strength, peers):
         runs = {"Whorl": (stencil, {"repeats": 3 if count == 1 else 1})}
         if count == 1:
             runs["Whorl, CSR"] = csr, {}
-            runs["Whorl, CSR, Chebyshev"] = csr, {"preconditioner": CHEBYSHEV, "repeats": 1}
-        rows = []
+            runs["Whorl, CSR, Chebyshev"] = csr, {"preconditioner": CHEBYSHEV, "repeats": 1, "max_iterations": 100}
+        times = []
+
+        def report(label, values, seconds, iterations, exact=exact, times=times):
+            times.append(seconds)
+            error = np.abs(np.sort(values) / exact - 1).max()
+            print(
+                f"  {label:22}{seconds:8.3f} s {seconds / times[0]:6.1f}x  error {error:.0e}  {iterations}", flush=True
+            )
+
         for label, (operator, options) in runs.items():
-            rows.append((label, *own(operator, flow, strength, count, **options), operator.convergence.iterations))
+            report(
+                label, *own(operator, flow, strength, count, **options), f"{operator.convergence.iterations} iterations"
+            )
             assert operator.convergence.converged
         if peers and count == 1:
             label, solve = peer(csr.arrays(), count)
-            rows.append((label, *timed(solve, 1), "-"))
-        for label, values, seconds, iterations in rows:
-            error = np.abs(np.sort(values) / exact - 1).max()
-            print(
-                f"  {label:22}{seconds:8.3f} s {seconds / rows[0][2]:6.1f}x  error {error:.0e}  {iterations} steps",
-                flush=True,
-            )
+            report(label, *timed(solve, 1), "")
 
 
 def scaling(context, n):
@@ -101,8 +106,8 @@ if __name__ == "__main__":
         print("PRIMME is not installed (pip install primme), so there is no peer.")
         with_peers = False
     device = capi.Context()
+    for side in (64, 128, 256, 512) if ON_GPU else (32, 64, 128):
+        scaling(device, side)
     for side in [int(word) for word in sys.argv[1:] if word.isdigit()] or [256 if ON_GPU else 96]:
         compare(device, "Trefoil", flows.vortex(flows.trefoil(), side).astype(np.float32), 1.0, with_peers)
         compare(device, "Turbulence", flows.turbulence(side).astype(np.float32), 0.1, with_peers)
-    for side in (64, 128, 256, 512) if ON_GPU else (32, 64, 128):
-        scaling(device, side)

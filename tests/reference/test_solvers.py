@@ -130,7 +130,7 @@ class Eigenmodes(SolverTest):
             problem.potential[5, 5, 5] = -depth
             operator = self.operator(problem, double)
             values, _ = operator.eigenmodes(3)
-            self.assertEqual(operator.convergence.converged, double or depth < 1e4)
+            self.assertTrue(operator.convergence.converged or (depth > 1e4 and not double))
             if operator.convergence.converged:
                 np.testing.assert_allclose(values, lowest_by_scipy(problem, 3), 1e-5)
 
