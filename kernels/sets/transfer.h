@@ -172,27 +172,6 @@ INLINE void prolong(const prolong_args *a, site s) {
 HOST_INLINE void prolong_next(prolong_args *a) { ++a->pass; }
 REPEATED_SITE_KERNEL(prolong)
 
-/* Reads a refined field at the caller's own nodes, a repeated plane included. */
-typedef struct {
-  whorl_lattice lattice; /* the caller's tuples */
-  whorl_lattice fine;
-  int ratio[3];
-  const cplx *fine_field;
-  const uint8_t *fine_valid; /* may be NULL; invalid nodes get 0 */
-  cplx *field;
-} pick_nodes_args;
-
-INLINE void pick_nodes(const pick_nodes_args *a, site s) {
-  int at[3];
-  FOR_AXES(axis) {
-    at[axis] = s.at[axis] * a->ratio[axis] < a->fine.n[axis] ? s.at[axis] * a->ratio[axis] : 0;
-  }
-  const int64_t node = lattice_index(&a->fine, at[0], at[1], at[2]);
-  c_store(a->field, s.index,
-          !a->fine_valid || a->fine_valid[node] ? c_load(a->fine_field, node) : c_make(0, 0));
-}
-SITE_KERNEL(pick_nodes)
-
 typedef struct {
   whorl_lattice lattice;
   const real *turns, *extra;
