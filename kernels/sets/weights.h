@@ -20,10 +20,14 @@ typedef struct {
   real *weights, *site_term, *mass;
 } place_masses_args, place_weights_args, count_skewed_args;
 
-INLINE double edge_length(const place_masses_args *a, site s, int axis) {
-  if (!a->geometry.nodes) {
-    return fabs(a->geometry.step[axis][s.at[axis]]) * a->axis_length[axis];
-  }
+/* Inlined at each of their many uses, the curvilinear parts would take ten times as long to compile. */
+#ifdef __CUDACC__
+#define CURVED static __device__ __noinline__
+#else
+#define CURVED static __attribute__((noinline, unused))
+#endif
+
+CURVED double curved_length(const place_masses_args *a, site s, int axis) {
   double edge[3];
   FOR_AXES(c) {
     edge[c] = curved_edge(&a->geometry, a->lattice.count, s, axis, c);
@@ -31,13 +35,14 @@ INLINE double edge_length(const place_masses_args *a, site s, int axis) {
   return sqrt(dot3(edge, edge));
 }
 
-INLINE double dual_width(const place_masses_args *a, site s, int axis) {
-  if (!a->geometry.nodes) {
-    return a->width[axis][s.at[axis]] * a->axis_length[axis];
-  }
-  const double below = s.has_down[axis] ? edge_length(a, site_below(&a->lattice, s, axis), axis) : 0;
-  const double both = below + edge_length(a, s, axis);
+CURVED double curved_width(const place_masses_args *a, site s, int axis) {
+  const double below = s.has_down[axis] ? curved_length(a, site_below(&a->lattice, s, axis), axis) : 0;
+  const double both = below + curved_length(a, s, axis);
   return a->lattice.n[axis] == 1 ? 1 : a->at_cells && s.has_up[axis] != s.has_down[axis] ? both : both / 2;
+}
+
+INLINE double dual_width(const place_masses_args *a, site s, int axis) {
+  return a->geometry.nodes ? curved_width(a, s, axis) : a->width[axis][s.at[axis]] * a->axis_length[axis];
 }
 
 INLINE double dual_area(const place_masses_args *a, site s, int axis) {
@@ -58,12 +63,18 @@ INLINE void place_masses(const place_masses_args *a, site s, double *sums) {
 }
 SITE_SUM_KERNEL(place_masses, 1)
 
-INLINE double edge_weight(const place_weights_args *a, site s, int axis) {
-  double area = dual_area(a, s, axis);
+CURVED double curved_weight(const place_weights_args *a, site s, int axis) {
+  const double both = dual_area(a, s, axis) + dual_area(a, site_of(&a->lattice, s.up[axis]), axis);
+  return both / 2 / curved_length(a, s, axis);
+}
+
+/* Of the edge upwards from a site or, if `down`, from the site below it. */
+INLINE double edge_weight(const place_weights_args *a, site s, int axis, bool down) {
   if (a->geometry.nodes) {
-    area = (area + dual_area(a, site_of(&a->lattice, s.up[axis]), axis)) / 2;
+    return curved_weight(a, down ? site_below(&a->lattice, s, axis) : s, axis) * a->per_weight;
   }
-  return area / edge_length(a, s, axis) * a->per_weight;
+  const int at = down ? (s.at[axis] > 0 ? s.at[axis] : a->lattice.n[axis]) - 1 : s.at[axis];
+  return dual_area(a, s, axis) / (fabs(a->geometry.step[axis][at]) * a->axis_length[axis]) * a->per_weight;
 }
 
 /* Under a zero boundary, an edge to a node that is left out ends at a wall; so does an outer cell face. */
@@ -71,12 +82,12 @@ INLINE void place_weights(const place_weights_args *a, site s) {
   const bool kept = a->mass[s.index] > 0;
   double walls = 0;
   FOR_AXES(axis) {
-    const double weight = kept && s.has_up[axis] ? edge_weight(a, s, axis) : 0;
+    const double weight = kept && s.has_up[axis] ? edge_weight(a, s, axis, false) : 0;
     const bool joined = a->mass[s.up[axis]] > 0;
     a->weights[axis * a->lattice.count + s.index] = joined ? (real)weight : 0;
     if (kept && a->zero_boundary) {
       walls += joined ? 0 : weight;
-      walls += a->mass[s.down[axis]] > 0 ? 0 : edge_weight(a, site_below(&a->lattice, s, axis), axis);
+      walls += a->mass[s.down[axis]] > 0 ? 0 : edge_weight(a, s, axis, true);
       if (s.has_up[axis] != s.has_down[axis]) {
         walls += 2 * dual_area(a, s, axis) / dual_width(a, s, axis) * a->per_weight;
       }
@@ -88,7 +99,7 @@ SITE_KERNEL(place_weights)
 
 /* Counts the faces of a curvilinear grid whose midlines are over 1 degree from a right angle, and the
  * edges of no length. */
-INLINE void count_skewed(const count_skewed_args *a, site s, double *sums) {
+CURVED void count_skewed(const count_skewed_args *a, site s, double *sums) {
   FOR_AXES(axis) {
     const int p = next_axis(axis), q = previous_axis(axis);
     const site beside_p = site_of(&a->lattice, s.up[p]), beside_q = site_of(&a->lattice, s.up[q]);
@@ -99,7 +110,7 @@ INLINE void count_skewed(const count_skewed_args *a, site s, double *sums) {
       v[c] = curved_edge(&a->geometry, count, s, q, c) + curved_edge(&a->geometry, count, beside_p, q, c);
     }
     sums[0] += site_has_face(s, axis) && dot3(u, v) * dot3(u, v) > 3e-4 * dot3(u, u) * dot3(v, v) ? 1 : 0;
-    sums[1] += s.has_up[axis] && edge_length(a, s, axis) <= 1e-9 * a->axis_length[axis] ? 1 : 0;
+    sums[1] += s.has_up[axis] && curved_length(a, s, axis) <= 1e-9 * a->axis_length[axis] ? 1 : 0;
   }
 }
 SITE_SUM_KERNEL(count_skewed, 2)
