@@ -23,6 +23,9 @@ function(whorl_add_test folder file)
     set_tests_properties(${folder}.${name}.${device} PROPERTIES
       ENVIRONMENT "${WHORL_TEST_ENVIRONMENT};WHORL_TEST_DEVICE=${device}"
       LABELS "${folder};${device}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+    if(device STREQUAL GPU) # one of them fills its memory
+      set_tests_properties(${folder}.${name}.GPU PROPERTIES RESOURCE_LOCK gpu)
+    endif()
   endforeach()
 endfunction()
 

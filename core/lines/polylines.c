@@ -11,6 +11,7 @@ typedef struct {
   const whorl_grid *grid;
   whorl_lines *lines;
   int laps[3]; /* the period that the current piece lies in */
+  int64_t piece_start;
 } writer;
 
 /* Where a period starts, in node indices. */
@@ -26,75 +27,126 @@ static int lap_of(const whorl_grid *grid, const double point[3], int axis) {
 
 static void add_point(writer *w, const double point[3]) {
   for (int axis = 0; axis < 3 && w->lines->grid_points; ++axis) {
-    w->lines->grid_points[3 * w->lines->point_count + axis] = point[axis] - w->laps[axis] * (double)w->grid->lattice.n[axis];
+    w->lines->grid_points[3 * w->lines->point_count + axis] =
+        point[axis] - w->laps[axis] * (double)w->grid->lattice.n[axis];
   }
   ++w->lines->point_count;
 }
 
-static void end_line(writer *w, int64_t chain) {
-  if (w->lines->grid_points) {
-    w->lines->filament_id[w->lines->line_count] = chain;
-    w->lines->offsets[w->lines->line_count + 1] = w->lines->point_count;
+static void end_piece(writer *w, int64_t chain) {
+  whorl_lines *lines = w->lines;
+  if (lines->point_count == w->piece_start + 1 &&
+      w->grid->lattice.n[2] > 1) { /* a line only touched the period */
+    --lines->point_count;
+    return;
   }
-  ++w->lines->line_count;
+  if (lines->grid_points) {
+    lines->filament_id[lines->line_count] = chain;
+    lines->offsets[lines->line_count + 1] = lines->point_count;
+    const double *first = lines->grid_points + 3 * w->piece_start;
+    double *last = lines->grid_points + 3 * (lines->point_count - 1);
+    if (fabs(last[0] - first[0]) + fabs(last[1] - first[1]) + fabs(last[2] - first[2]) < 1e-9) {
+      memmove(last, first, 3 * sizeof *last); /* a loop through a seam closes to the last bit */
+    }
+  }
+  ++lines->line_count;
+  w->piece_start = lines->point_count;
 }
 
-/* Ends a piece and starts another wherever the step from one point to the next leaves the period. */
-static void cross_boundaries(writer *w, const double from[3], const double to[3], int64_t chain) {
-  for (;;) {
-    int first = -1, turn = 0;
-    double soonest = 2, border = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const int lap = lap_of(w->grid, to, axis), sense = (lap > w->laps[axis]) - (lap < w->laps[axis]);
-      const double at = period_start(w->grid) + (w->laps[axis] + (sense > 0)) * (double)w->grid->lattice.n[axis];
-      if (sense != 0 && !is_cut(w->grid, axis)) {
-        w->laps[axis] = lap;
-      } else if (sense != 0 && to[axis] != at && (at - from[axis]) / (to[axis] - from[axis]) < soonest) {
-        soonest = (at - from[axis]) / (to[axis] - from[axis]);
-        border = at;
-        first = axis;
-        turn = sense;
-      }
-    }
-    if (first < 0) {
-      return;
-    }
-    double cut[3];
-    for (int axis = 0; axis < 3; ++axis) {
-      cut[axis] = axis == first ? border : from[axis] + soonest * (to[axis] - from[axis]);
-    }
-    add_point(w, cut);
-    end_line(w, chain);
-    w->laps[first] += turn;
-    add_point(w, cut);
-  }
-}
+/* Where the step from one point to the next first leaves the current period. */
+typedef struct {
+  int axis, turn; /* the axis is -1 if it does not */
+  bool at_start;
+  double point[3];
+} cut;
 
-static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
-  const whorl_lattice *lattice = &w->grid->lattice;
-  const int64_t start = chains->offsets[chain], end = chains->offsets[chain + 1], first_point = w->lines->point_count;
-  const int64_t first_line = w->lines->line_count;
+static cut first_cut(writer *w, const double from[3], const double to[3]) {
+  cut found = {.axis = -1};
+  double soonest = 2, border = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    w->laps[axis] = lap_of(w->grid, chains->points[start], axis);
-  }
-  for (int64_t i = start; i < end; ++i) {
-    if (i > start && (lattice->wraps[0] || lattice->wraps[1] || lattice->wraps[2])) {
-      cross_boundaries(w, chains->points[i - 1], chains->points[i], chain);
+    const int lap = lap_of(w->grid, to, axis), turn = (lap > w->laps[axis]) - (lap < w->laps[axis]);
+    if (turn == 0) {
+      continue;
     }
-    add_point(w, chains->points[i]);
-  }
-  end_line(w, chain);
-  double *points = w->lines->grid_points;
-  if (points && chains->closed[chain] && w->lines->line_count == first_line + 1) { /* to the last bit */
-    double *last = points + 3 * (w->lines->point_count - 1);
-    for (int axis = 0; axis < 3; ++axis) {
-      last[axis] = fabs(last[axis] - points[3 * first_point + axis]) < 1e-6 ? points[3 * first_point + axis] : last[axis];
+    const double at = period_start(w->grid) + (w->laps[axis] + (turn > 0)) * (double)w->grid->lattice.n[axis];
+    if (!is_cut(w->grid, axis)) {
+      w->laps[axis] = lap;
+    } else if (to[axis] != at && (at - from[axis]) / (to[axis] - from[axis]) < soonest) {
+      soonest = (at - from[axis]) / (to[axis] - from[axis]);
+      border = at;
+      found = (cut){axis, turn, soonest == 0, {0}};
     }
   }
+  for (int axis = 0; axis < 3; ++axis) {
+    found.point[axis] = axis == found.axis ? border : from[axis] + soonest * (to[axis] - from[axis]);
+  }
+  return found;
+}
+
+/* Point i of a chain; a closed one goes on round, a whole number of periods further. */
+static void chain_point(const whorl_chains *chains, int64_t chain, int64_t i, double point[3]) {
+  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1;
+  double(*points)[3] = chains->points + chains->offsets[chain];
+  const bool again = chains->closed[chain] && i >= steps;
+  for (int axis = 0; axis < 3; ++axis) {
+    point[axis] =
+        again ? points[i - steps][axis] + rint(points[steps][axis] - points[0][axis]) : points[i][axis];
+  }
+}
+
+static void enter_period_of(writer *w, const double point[3]) {
+  for (int axis = 0; axis < 3; ++axis) {
+    w->laps[axis] = lap_of(w->grid, point, axis);
+  }
+}
+
+/* The first step of a chain that is cut; 0 if none is. */
+static int64_t first_cut_step(writer *w, const whorl_chains *chains, int64_t chain) {
+  double(*points)[3] = chains->points + chains->offsets[chain];
+  enter_period_of(w, points[0]);
+  for (int64_t i = 1; i < chains->offsets[chain + 1] - chains->offsets[chain]; ++i) {
+    if (first_cut(w, points[i - 1], points[i]).axis >= 0) {
+      return i;
+    }
+  }
+  return 0;
+}
+
+/* A loop that is cut is written from its first cut round to the same cut, so that it has no other joint. */
+static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
+  const bool *wraps = w->grid->lattice.wraps, periodic = wraps[0] || wraps[1] || wraps[2];
+  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1,
+                first_point = w->lines->point_count;
+  const int64_t first = periodic && chains->closed[chain] ? first_cut_step(w, chains, chain) : 0;
+  double from[3], to[3];
+  chain_point(chains, chain, first > 0 ? first - 1 : 0, to);
+  if (first == 0) {
+    enter_period_of(w, to);
+    add_point(w, to);
+  }
+  for (int64_t i = first > 0 ? first : 1; i <= first + steps; ++i) {
+    memcpy(from, to, sizeof from);
+    chain_point(chains, chain, i, to);
+    for (cut c; periodic && (c = first_cut(w, from, to)).axis >= 0;) {
+      if (w->lines->point_count > first_point) {
+        if (!c.at_start) {
+          add_point(w, c.point);
+        }
+        end_piece(w, chain);
+        if (first > 0 && i == first + steps) {
+          return;
+        }
+      }
+      w->laps[c.axis] += c.turn;
+      add_point(w, c.point);
+    }
+    add_point(w, to);
+  }
+  end_piece(w, chain);
 }
 
 static void write_chains(const whorl_grid *grid, const whorl_chains *chains, whorl_lines *lines) {
-  writer w = {grid, lines, {0}};
+  writer w = {grid, lines, {0}, 0};
   lines->point_count = lines->line_count = 0;
   for (int64_t chain = 0; chain < chains->count; ++chain) {
     write_chain(&w, chains, chain);
@@ -105,8 +157,13 @@ static void locate(const whorl_tracing *tracing, whorl_lines *lines) {
   const whorl_engine engine = tracing->engine;
   const size_t bytes = (size_t)lines->point_count * sizeof(double);
   void *points = whorl_allocate_copy(engine, lines->grid_points, 3 * bytes);
-  const locate_points_args args = {lines->point_count, tracing->grid->lattice,         tracing->grid->geometry,       tracing->velocity,
-                                   points,             whorl_allocate(engine, 3 * bytes), whorl_allocate(engine, bytes)};
+  const locate_points_args args = {lines->point_count,
+                                   tracing->grid->lattice,
+                                   tracing->grid->geometry,
+                                   tracing->velocity,
+                                   points,
+                                   whorl_allocate(engine, 3 * bytes),
+                                   whorl_allocate(engine, bytes)};
   run_locate_points(engine, &args);
   whorl_download(engine, lines->points, args.positions, 3 * bytes);
   whorl_download(engine, lines->swirl, args.swirl, bytes);
@@ -121,12 +178,15 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, w
     const int64_t chain = lines->filament_id[first];
     double length = 0;
     for (; end < lines->line_count && lines->filament_id[end] == chain; ++end) {
-      for (const double *x = lines->points + 3 * lines->offsets[end]; x + 3 < lines->points + 3 * lines->offsets[end + 1]; x += 3) {
+      for (const double *x = lines->points + 3 * lines->offsets[end];
+           x + 3 < lines->points + 3 * lines->offsets[end + 1]; x += 3) {
         const double step[3] = {x[3] - x[0], x[4] - x[1], x[5] - x[2]};
         length += sqrt(dot3(step, step));
       }
     }
-    const int sign = grid->lattice.n[2] > 1 ? 1 : grid->left_handed ? -chains->direction[chain] : chains->direction[chain];
+    const int sign = grid->lattice.n[2] > 1 ? 1
+                     : grid->left_handed    ? -chains->direction[chain]
+                                            : chains->direction[chain];
     for (int64_t line = first; line < end; ++line) {
       lines->length[line] = length;
       lines->closed[line] = chains->closed[chain];
@@ -148,7 +208,7 @@ void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *cha
   const size_t points = (size_t)lines->point_count, count = (size_t)lines->line_count;
   lines->filament_count = chains->count;
   lines->points = whorl_allocate_host(context, 3 * points * sizeof *lines->points);
-  lines->grid_points = whorl_allocate_host(context, 3 * points * sizeof *lines->grid_points);
+  lines->grid_points = whorl_allocate_host(context, 3 * (points + 1) * sizeof *lines->grid_points);
   lines->swirl = tracing->velocity ? whorl_allocate_host(context, points * sizeof *lines->swirl) : NULL;
   lines->offsets = whorl_allocate_host(context, (count + 1) * sizeof *lines->offsets);
   lines->filament_id = whorl_allocate_host(context, count * sizeof *lines->filament_id);

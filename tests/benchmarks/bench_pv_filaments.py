@@ -4,7 +4,9 @@ Arguments: the sizes n of n^3 turbulence. The real files follow, where they are 
 """
 
 import itertools
+import resource
 import sys
+from pathlib import Path
 
 import capi
 import flows
@@ -45,6 +47,22 @@ timing.row("", "first ms", "new field", "strength", "in filter", "lines", "loop 
 for size in [int(word) for word in sys.argv[1:]] or ([128, 256] if GPU else [72, 128]):
     velocity = flows.turbulence(size, seed=3).astype(np.float32)
     measure(f"{size}^3 turbulence, strength 0.1", pv.image(1 / size, u=velocity), Strength=0.1)
+    if size == 128 and pv.simple.GetParaViewVersion().major >= 6:  # Debian's 5.11 is built without optimisation
+        cores = pv.simple.VortexCores(Input=pv.source(pv.image(1 / size, u=velocity)), VectorField=["POINTS", "u"])
+        timing.row("  Vortex Cores", f"{1e3 * timing.seconds(cores.UpdatePipeline, 0)[0]:.0f}")
 for file in real_files.FILES if harness.DATA.is_dir() else ():
     reader, chosen = real_files.load(file)
     measure(file, pv.output(reader), repeats=3, **chosen)
+
+
+def resident_mib():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
+
+repeated = pv.make("VortexFilaments", pv.image(1 / 24, u=flows.turbulence(24, cutoff=4)), Refinement=1, OutputPsi=1)
+resident = []
+for seed in range(600):
+    repeated.Seed = seed
+    repeated.UpdatePipeline()
+    resident.append(resident_mib())
+print(f"Resident memory after 500 more executions: {resident[-1] - resident[99]:+.1f} MiB")

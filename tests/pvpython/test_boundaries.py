@@ -91,6 +91,21 @@ class Periodic(unittest.TestCase):
         self.one_ring(pv.curvilinear(flows.grid_points(ends, ends, ends), u=repeated), shift, 4)
         self.one_ring(pv.image(1 / N, cells=True, u=shifted), shift + 0.5 / N, 4)
 
+    def test_lines_are_cut_at_the_boundary_and_nowhere_else(self):
+        ring = run(pv.image(1 / N, u=np.roll(self.velocity, 20, 2)), Strength=1, Periodic=ALL)
+        self.assertEqual(sorted(tuple(line[[0, -1], 0].round(9)) for line in pv.polylines(ring)), [(0, 0), (1, 1)])
+        for sense in (1, -1):
+            for cells in (False, True):
+                lines = run(
+                    pv.image(1 / N, cells=cells, u=column(POINTS, (0.5, 0.5), sense)),
+                    Strength=1,
+                    Periodic=[0, 0, 1],
+                    PeriodicEnd="Not Repeated",
+                )
+                (line,) = pv.polylines(lines)
+                np.testing.assert_allclose(line[[0, -1], 2], [0, 1][::sense], atol=1e-6)
+                self.assertEqual(cell_values(lines, "Closed").tolist(), [1])
+
     def test_a_mean_flow_does_not_push(self):
         for mean in ([0.5, 0.5, 0.5], [70.3, -20.6, 11.2]):
             self.one_ring(pv.image(1 / N, u=self.velocity + mean))
