@@ -66,8 +66,11 @@ whorl_flux whorl_survey_flux(const whorl_flow *flow) {
 double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
   const whorl_grid *grid = flow->grid;
   void *edges = whorl_allocate_reals(flow->engine, 3 * grid->lattice.count);
-  run_edge_errors(flow->engine, &(edge_errors_args){grid->lattice, grid->geometry, flow->velocity,
-                                                    1 / length_unit(grid), edges});
+  double changes[1];
+  run_edge_errors(
+      flow->engine,
+      &(edge_errors_args){grid->lattice, grid->geometry, flow->velocity, 1 / length_unit(grid), edges},
+      changes);
   const whorl_flux error = survey_edges(flow, edges);
   whorl_release(flow->engine, edges);
   const int unrefined[3] = {1, 1, 1};
@@ -77,7 +80,11 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
    * errors add up across a plane instead of cancelling. */
   const double coherent = mean > 0.45 * whorl_mean_flux(flux, unrefined) ? 8 * flux->through_plane : 0;
   /* White noise makes filaments up to 8 standard deviations of its flux, which is 35 times the mean. On one
-   * layer no line tension holds pairs back, and PIV's overlapping windows hide noise from second differences. */
+   * layer no line tension holds pairs back, and PIV's overlapping windows hide noise from second differences.
+   */
   const double noise = (grid->lattice.n[2] > 1 ? 40 : 200) * mean;
-  return fmax(fmax(noise, 4 * peak), fmax(coherent, 1000 * flux->rounding));
+  /* A filled vector may be off by the change from one node to the next, however exact the others are. */
+  const double filling =
+      flow->has_filled_gaps ? length_unit(grid) * changes[0] / (double)grid->lattice.count : 0;
+  return fmax(fmax(fmax(noise, 4 * peak), fmax(coherent, filling)), 1000 * flux->rounding);
 }

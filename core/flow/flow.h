@@ -14,6 +14,7 @@ struct whorl_flow {
   void *velocity;
   uint8_t *valid; /* 1 or 0 a node; NULL if all are valid */
   int64_t valid_count;
+  bool has_filled_gaps;
   double rounding; /* the relative rounding error of the velocity */
 };
 

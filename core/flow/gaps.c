@@ -71,9 +71,9 @@ static void fill(whorl_engine engine, whorl_lattice lattice, void *velocity, uin
 void whorl_flow_resolve_gaps(whorl_flow *flow, bool keep_gaps) {
   const whorl_lattice *lattice = &flow->grid->lattice;
   if (!keep_gaps) {
-    const bool has_gaps = classify(flow);
+    flow->has_filled_gaps = classify(flow);
     fill(flow->engine, whorl_lattice_make(lattice->n, NULL), flow->velocity, flow->valid,
-         has_gaps ? SWEEPS : 0);
+         flow->has_filled_gaps ? SWEEPS : 0);
   }
   double valid_count[1];
   run_states_to_flags(flow->engine, &(states_to_flags_args){lattice->count, flow->valid}, valid_count);

@@ -86,19 +86,24 @@ typedef struct {
   real *edges;
 } edge_errors_args;
 
-INLINE void edge_errors(const edge_errors_args *a, site s) {
+/* Sums the change of velocity along each edge times its length, in the 1-norm. */
+INLINE void edge_errors(const edge_errors_args *a, site s, double *changes) {
   const int64_t count = a->lattice.count;
   FOR_AXES(axis) {
-    real sum = 0;
+    real error = 0, change = 0, length = 0;
     FOR_AXES(c) {
-      const real *u = a->velocity + c * count;
-      const double along = a->geometry.nodes ? curved_edge(&a->geometry, count, s, axis, c)
-                                             : a->geometry.axes[axis][c] * a->geometry.step[axis][s.at[axis]];
-      sum += ((u[s.up[axis]] - u[s.index]) - (u[s.index] - u[s.down[axis]])) * (real)(along * a->scale / 12);
+      const real *u = a->velocity + c * count, ahead = u[s.up[axis]] - u[s.index];
+      const real along = (real)(a->scale * (a->geometry.nodes ? curved_edge(&a->geometry, count, s, axis, c)
+                                                              : a->geometry.axes[axis][c] *
+                                                                    a->geometry.step[axis][s.at[axis]]));
+      error += (ahead - (u[s.index] - u[s.down[axis]])) * along / 12;
+      change += real_abs(ahead);
+      length += real_abs(along);
     }
-    a->edges[axis * count + s.index] = s.has_down[axis] ? sum : 0;
+    a->edges[axis * count + s.index] = s.has_down[axis] ? error : 0;
+    *changes += change * length;
   }
 }
-SITE_KERNEL(edge_errors)
+SITE_SUM_KERNEL(edge_errors, 1)
 
 #endif

@@ -155,19 +155,25 @@ INLINE void inherit_unknown(const inherit_unknown_args *a, site s) {
 }
 SITE_KERNEL(inherit_unknown)
 
-/* Half a red-black Gauss-Seidel sweep of Laplace's equation. */
+/* Half a red-black Gauss-Seidel sweep of Laplace's equation. On a boundary it acts along the boundary,
+ * which keeps a linear field exact; a corner has only one side to go by. */
 INLINE void smooth_gaps(const smooth_gaps_args *a, site s) {
   if (a->state[s.index] != NODE_GAP || ((s.at[0] + s.at[1] + s.at[2]) & 1) != a->parity) {
     return;
   }
+  bool used[3], corner = true;
+  FOR_AXES(axis) {
+    corner &= !(s.has_down[axis] && s.has_up[axis]);
+  }
   int neighbours = 0;
   FOR_AXES(axis) {
-    neighbours += s.has_down[axis] + s.has_up[axis];
+    used[axis] = corner || (s.has_down[axis] && s.has_up[axis]);
+    neighbours += used[axis] * (s.has_down[axis] + s.has_up[axis]);
   }
   FOR_AXES(c) {
     real *u = a->velocity + c * a->lattice.count, change = 0;
     FOR_AXES(axis) {
-      change += (u[s.down[axis]] - u[s.index]) + (u[s.up[axis]] - u[s.index]);
+      change += used[axis] ? (u[s.down[axis]] - u[s.index]) + (u[s.up[axis]] - u[s.index]) : 0;
     }
     u[s.index] += change / (real)int_max(neighbours, 1);
   }

@@ -24,6 +24,16 @@ namespace {
 
 constexpr int Points = vtkDataObject::FIELD_ASSOCIATION_POINTS, Cells = vtkDataObject::FIELD_ASSOCIATION_CELLS;
 
+/// A script that gives only a name leaves the association at points. If the name is found only on the other
+/// side, it is meant.
+int WhereIs(vtkDataObject *input, const vtkWhorlAlgorithm::Selection &array) {
+  const auto blocks = whorl::BlocksOf(input);
+  const auto has = [&](int association) {
+    return !blocks.empty() && blocks[0]->GetAttributes(association)->HasArray(array.Name.c_str());
+  };
+  return has(Points) == has(Cells) ? array.Association : has(Cells) ? Cells : Points;
+}
+
 } // namespace
 
 /// Each stage with what it was made from. Members are destroyed from the last, so the flow goes first.
@@ -89,7 +99,8 @@ whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(vtkDataObject *input) c
 vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject *input,
                                                                   const std::vector<Selection> &companions) {
   Cache &kept = *this->Kept;
-  const whorl::VectorArrays vectors = this->ChooseVectors(input);
+  whorl::VectorArrays vectors = this->ChooseVectors(input);
+  vectors.Association = WhereIs(input, {vectors.Association, vectors.Names[0]});
   const Index3 sampling{this->SamplingDimensions[0], this->SamplingDimensions[1], this->SamplingDimensions[2]};
   const auto inputKey = std::make_tuple(input, whorl::ContentTime(input), vectors.Association, sampling);
   if (!kept.Input || kept.InputKey != inputKey) {
@@ -103,7 +114,8 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
   };
   const int association = inData(vectors.Association);
 
-  const Selection mask = this->Selected(MASK_SLOT);
+  Selection mask = this->Selected(MASK_SLOT);
+  mask.Association = WhereIs(input, mask);
   const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
   std::array<whorl_wrap, 3> allowed =
       whorl::ChooseWraps(this->Periodic, whorl::END_REPEATED, nullptr, 0, shape);

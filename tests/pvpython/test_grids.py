@@ -133,6 +133,12 @@ class Grids(unittest.TestCase):
         self.one_ring(named("U_x", "U_y", "U_z")(ring()))
         self.one_ring(named("u", "v", "w")(ring()))
 
+    def test_the_default_skips_an_array_of_two_components(self):
+        self.one_ring(pv.image(X[1], a=ring()[..., :2], u=ring()))
+
+    def test_a_cell_array_chosen_by_its_name_alone(self):
+        self.one_ring(pv.image(X[1], cells=True, a=0 * centres(POINTS), u=ring_at(centres(POINTS))), Vectors="u")
+
     def test_units(self):
         for length, speed in ((1e-9, 1e-9), (9.46e15, 3e8)):
             scaled = {"scale": length, "strength": length * speed}

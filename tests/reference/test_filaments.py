@@ -109,6 +109,18 @@ class Filaments(unittest.TestCase):
                     with self.subTest(name, n=n, strength=strength):
                         self.assertEqual(len(self.extract(velocity.astype(np.float32), strength).lines), 0)
 
+    def test_filled_gaps_make_no_filaments(self):
+        x = box_points(40)
+        growth = np.exp(3 * x[..., :1])
+        for velocity in (
+            x * [1, 2, -3],
+            x[..., [1, 2, 0]] * x[..., [2, 0, 1]],
+            growth * np.sin(3 * x[..., 1:2] + [0, np.pi / 2, 0]) * [1, 1, 0],
+        ):
+            for seed in range(3):
+                lost = np.random.default_rng(seed).random((40, 40, 40, 1)) < 0.05
+                self.assertEqual(len(self.extract(np.where(lost, np.nan, velocity)).lines), 0)
+
     def test_turbulence_keeps_its_circulation(self):
         velocity = flows.turbulence(128, seed=7).astype(np.float32)
         found = self.extract(velocity, 0.1)

@@ -2,9 +2,9 @@
      The first is empty, since ParaView takes it as the name if the input has no vector array. -->
 <StringVectorProperty name="Vectors" label="Vectors" command="SelectArray" number_of_elements="5"
   element_types="0 0 0 0 2" default_values_delimiter=";" default_values=";0;0;0;">
-  <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="vectors">
+  <WhorlVectorsDomain name="array_list" attribute_type="Vectors" input_domain_name="vectors">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
-  </ArrayListDomain>
+  </WhorlVectorsDomain>
   <Documentation>The vector field, on points or cells: 3 components, or 2 on a one-layer grid. If the input has
   no vector array, scalars named like U_x, U_y, U_z or u, v, w are used.</Documentation>
   <Hints>
