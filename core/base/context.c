@@ -76,6 +76,10 @@ void whorl_context_trim(whorl_context *context) {
   context->host->trim(context->host);
 }
 
+size_t whorl_context_free_memory(whorl_context *context) {
+  return context->backend->available(context->backend);
+}
+
 size_t whorl_context_take_peak_memory(whorl_context *context) {
   return context->backend->take_peak(context->backend);
 }

@@ -11,8 +11,14 @@ static void read_mask(const whorl_grid *grid, whorl_engine engine, const whorl_m
   if (before) {
     whorl_copy(engine, before, states, (size_t)grid->lattice.count);
   }
-  run_apply_mask(engine, &(apply_mask_args){grid->lattice, *layout, staged.view, mask->hidden_bits, direction,
-                                            before, states});
+  if (direction == 0 && layout->count == grid->lattice.count && whorl_type_size(mask->array.type) == 1 &&
+      mask->hidden_bits <= UINT8_MAX) {
+    run_apply_byte_mask(
+        engine, &(apply_byte_mask_args){layout->count, staged.view.data, (uint8_t)mask->hidden_bits, states});
+  } else {
+    run_apply_mask(engine, &(apply_mask_args){grid->lattice, *layout, staged.view, mask->hidden_bits, direction,
+                                              before, states});
+  }
   whorl_release(engine, before);
   whorl_unstage(engine, staged);
 }

@@ -43,4 +43,18 @@ INLINE void apply_mask(const apply_mask_args *a, site s) {
 }
 SITE_KERNEL(apply_mask)
 
+/* The usual case, several times faster: one byte for each node. */
+typedef struct {
+  int64_t count;
+  const uint8_t *mask;
+  uint8_t hidden_bits;
+  uint8_t *state;
+} apply_byte_mask_args;
+
+INLINE void apply_byte_mask(const apply_byte_mask_args *a, int64_t node) {
+  const uint8_t value = a->mask[node], state = a->state[node];
+  a->state[node] = (((value & a->hidden_bits) != 0) | ((value | a->hidden_bits) == 0)) ? NODE_MASKED : state;
+}
+ITEM_KERNEL(apply_byte_mask)
+
 #endif

@@ -60,6 +60,8 @@ WHORL_API void whorl_context_set_progress(whorl_context *context, whorl_progress
 
 /* Freed buffers wait in a pool for the next call. This returns them to the system. */
 WHORL_API void whorl_context_trim(whorl_context *context);
+/* The bytes of the device's memory that could still be allocated. */
+WHORL_API size_t whorl_context_free_memory(whorl_context *context);
 /* The most bytes of the device's memory in use at once since the last such call. */
 WHORL_API size_t whorl_context_take_peak_memory(whorl_context *context);
 

@@ -1,0 +1,12 @@
+#ifndef WHORL_ARRAYS_REDUCE_H
+#define WHORL_ARRAYS_REDUCE_H
+
+#include "arrays/views.h"
+
+/* The two steps of whorl_reduce(), for use within another public function. `weights` is not NULL. */
+bool whorl_check_reduction(whorl_context *context, whorl_reduction reduction, const whorl_tensor *a,
+                           const whorl_tensor *result);
+void whorl_run_reduction(whorl_context *context, whorl_reduction reduction, const whorl_tensor *a,
+                         const whorl_weights *weights, const whorl_tensor *result);
+
+#endif
