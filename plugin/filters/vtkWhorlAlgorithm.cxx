@@ -1,6 +1,7 @@
 #include "vtkWhorlAlgorithm.h"
 
 #include "support/Arrays.h"
+#include "support/DeviceCache.h"
 #include "support/Error.h"
 
 #include <vtkDataObject.h>
@@ -27,10 +28,11 @@ std::shared_ptr<whorl_context> ContextFor(whorl_device device) {
   }
   whorl_context *created = nullptr;
   const whorl_status status = whorl_context_create(device, 0, &created);
-  std::shared_ptr<whorl_context> context(created, whorl_context_destroy);
-  if (status != WHORL_OK) {
-    throw whorl::Error(whorl_message(created), status);
-  }
+  const std::shared_ptr<whorl_context> context(created, [](whorl_context *unused) {
+    whorl::ForgetDeviceCopies(unused);
+    whorl_context_destroy(unused);
+  });
+  whorl::Require(created, status);
   auto &shared = whorl_context_device(created) == WHORL_DEVICE_CPU ? cpu : gpu;
   if (shared.expired()) {
     shared = context;
@@ -76,9 +78,7 @@ bool vtkWhorlAlgorithm::FillsPort(int /*port*/) { return true; }
 void vtkWhorlAlgorithm::ReleaseDeviceData() {}
 
 void vtkWhorlAlgorithm::Check(int status) const {
-  if (status != WHORL_OK) {
-    throw whorl::Error(whorl_message(this->Context()), static_cast<whorl_status>(status));
-  }
+  whorl::Require(this->Context(), static_cast<whorl_status>(status));
 }
 
 int vtkWhorlAlgorithm::RequestDataObject(vtkInformation * /*request*/, vtkInformationVector **inputs,
@@ -127,7 +127,8 @@ bool vtkWhorlAlgorithm::ReportProgress(double fraction, void *filter) {
   return self->GetAbortExecute() != 0;
 }
 
-void vtkWhorlAlgorithm::ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs) {
+void vtkWhorlAlgorithm::ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs,
+                                  bool mayRetry) {
   const auto context = ContextFor(static_cast<whorl_device>(device));
   if (context != this->SharedContext) {
     this->ReleaseDeviceData();
@@ -139,11 +140,17 @@ void vtkWhorlAlgorithm::ExecuteOn(int device, vtkInformationVector **inputs, vtk
   try {
     this->Execute(inputs, outputs);
   } catch (const whorl::Error &error) {
-    if (error.Status == WHORL_OUT_OF_MEMORY) {
-      this->ReleaseDeviceData();
-      whorl_context_trim(context.get());
+    if (error.Status != WHORL_OUT_OF_MEMORY) {
+      throw;
     }
-    throw;
+    this->ReleaseDeviceData();
+    const bool madeRoom = whorl::ForgetDeviceCopies(context.get());
+    whorl_context_trim(context.get());
+    if (!madeRoom || !mayRetry) {
+      throw;
+    }
+    ClearOutputs(outputs);
+    this->ExecuteOn(device, inputs, outputs, false);
   }
 }
 

@@ -62,7 +62,8 @@ protected:
   int RequestData(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
 
 private:
-  void ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs);
+  void ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs,
+                 bool mayRetry = true);
   static bool ReportProgress(double fraction, void *filter);
 
   int Device = 0;

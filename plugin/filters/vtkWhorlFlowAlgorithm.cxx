@@ -2,6 +2,7 @@
 
 #include "support/Arrays.h"
 #include "support/DefaultVectors.h"
+#include "support/DeviceCache.h"
 #include "support/Error.h"
 #include "support/GridInput.h"
 #include "support/GridSpec.h"
@@ -156,11 +157,21 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     }
     kept.Spec = gridSpec;
 
+    bool uploads = false;
+    for (size_t part = 0; part < parts.size(); ++part) {
+      const bool onGPU = whorl_context_device(this->Context()) == WHORL_DEVICE_GPU;
+      if (const whorl::DeviceBuffer copy = onGPU ? whorl::FindOnDevice(parts[part].Owner) : nullptr) {
+        spec.parts[part].data = copy.get(); // the cache holds it until something is added
+        spec.parts[part].location = WHORL_ON_DEVICE;
+      } else {
+        uploads = true;
+      }
+    }
     whorl_flow *flow = nullptr;
     this->Check(whorl_flow_create(kept.Grid.get(), &spec, &flow));
     kept.Flow.reset(flow);
     kept.FlowKey = flowKey;
-    ++kept.Uploads;
+    kept.Uploads += uploads ? 1 : 0;
   }
   return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get()};
 }

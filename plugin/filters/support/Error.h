@@ -15,6 +15,13 @@ struct Error : std::runtime_error {
   whorl_status Status;
 };
 
+/// Throws the core's message unless `status` is WHORL_OK.
+inline void Require(const whorl_context *context, whorl_status status) {
+  if (status != WHORL_OK) {
+    throw Error(whorl_message(context), status);
+  }
+}
+
 } // namespace whorl
 
 #endif

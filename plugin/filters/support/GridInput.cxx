@@ -16,9 +16,6 @@
 
 namespace whorl {
 
-namespace {
-
-/// Copies each block too, so that arrays added to the copy do not reach the input.
 void CopyShallowly(vtkDataObject *input, vtkDataObject *output) {
   auto *tree = vtkCompositeDataSet::SafeDownCast(input);
   if (!tree) {
@@ -35,8 +32,6 @@ void CopyShallowly(vtkDataObject *input, vtkDataObject *output) {
     copy->SetDataSet(block, leaf);
   }
 }
-
-} // namespace
 
 std::vector<vtkDataSet *> BlocksOf(vtkDataObject *input) {
   auto blocks = vtkCompositeDataSet::GetDataSets<vtkDataSet>(input);

@@ -43,6 +43,9 @@ private:
   bool Resampled = false;
 };
 
+/// Copies each block too, so that arrays added to the copy do not reach the input.
+void CopyShallowly(vtkDataObject *input, vtkDataObject *output);
+
 /// The data sets in `input` that have points.
 std::vector<vtkDataSet *> BlocksOf(vtkDataObject *input);
 
