@@ -46,6 +46,8 @@ add_executable(minimise_eigenvalue "${example}")
 target_link_libraries(minimise_eigenvalue PRIVATE Whorl::whorl)
 whorl_add_test(docs "${example}" minimise_eigenvalue <DEVICE>)
 
+include(Eigen.cmake)
+
 # The tests in install/ build it outside. Here it gets warnings, and a compile command for clang-tidy.
 add_executable(consumer install/consumer/main.c)
 target_link_libraries(consumer PRIVATE Whorl::whorl)
