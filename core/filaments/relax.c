@@ -192,7 +192,8 @@ static double filament_density(const solver *s) {
 static void choose_blur(solver *s, double density) {
   s->blurred = s->base + 1;
   double variance = fmax(1.7, 0.05 / density); /* in that level's cells */
-  for (; variance > 2.4 && s->levels[s->blurred].lattice.count > 27; variance /= 4) {
+  while (variance > 2.4 && s->levels[s->blurred].lattice.count > 27) {
+    variance /= 4;
     ++s->blurred;
   }
   s->blur_steps = (int)fmax(1, rint((fmin(variance, 4) - 0.3) * 3.5));

@@ -49,6 +49,7 @@ whorl_level whorl_coarser_level(whorl_engine engine, const whorl_level *fine);
 void whorl_level_release(whorl_engine engine, whorl_level *level);
 
 /* Downloads a complex field of the finest level to a host array on the caller's nodes; 0 where invalid. */
-void whorl_export_field(const whorl_discretisation *problem, const whorl_level *finest, const void *field, void *host);
+void whorl_export_field(const whorl_discretisation *problem, const whorl_level *finest, const void *field,
+                        void *host);
 
 #endif

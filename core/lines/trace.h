@@ -33,7 +33,8 @@ typedef struct {
 } whorl_chains;
 
 /* The host's steps of whorl_trace(). */
-whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings, int64_t count);
+whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings,
+                                    int64_t count);
 void whorl_chains_free(whorl_chains *chains);
 void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines);
 

@@ -33,7 +33,7 @@ typedef struct {
 INLINE void add_flux(const sum_flux_args *a, site s, bool masked, double *sums) {
   real edge_size = 0;
   FOR_AXES(axis) {
-    const real counts = site_has_face(s, axis) & (!masked || face_is_valid(a->valid, s, axis)) ? 1 : 0;
+    const real counts = (site_has_face(s, axis) & (!masked || face_is_valid(a->valid, s, axis))) ? 1 : 0;
     sums[FLUX_SIZE + axis] += counts * real_abs(face_curl(a->edges, a->lattice.count, s, axis));
     sums[FLUX_FACES + axis] += counts;
     edge_size += real_abs(a->edges[axis * a->lattice.count + s.index]);

@@ -29,13 +29,16 @@ typedef struct {
   whorl_crossing *crossings;
 } find_phases_args, find_jumps_args, hide_jumps_args, count_crossings_args, place_crossings_args;
 
-INLINE void find_phases(const find_phases_args *a, site s) { a->phases[s.index] = c_turns_of(c_load(a->psi, s.index)); }
+INLINE void find_phases(const find_phases_args *a, site s) {
+  a->phases[s.index] = c_turns_of(c_load(a->psi, s.index));
+}
 SITE_KERNEL(find_phases)
 
 INLINE void find_jumps(const find_jumps_args *a, site s) {
   uint32_t jumps = JUMPS_VALID;
   FOR_AXES(axis) {
-    const real jump = real_round(a->phases[s.up[axis]] - a->phases[s.index] - a->turns[axis * a->lattice.count + s.index]);
+    const real jump =
+        real_round(a->phases[s.up[axis]] - a->phases[s.index] - a->turns[axis * a->lattice.count + s.index]);
     const real reduced = jump - 256 * real_round(jump / 256);
     jumps |= ((uint32_t)(int32_t)(real_abs(reduced) <= 128 ? reduced : 0) & 0xFFU) << 8 * axis;
   }
@@ -54,7 +57,8 @@ INLINE bool face_is_traced(const uint32_t *jumps, site s, int axis) {
 
 INLINE int face_winding(const uint32_t *jumps, site s, int axis) {
   const int p = next_axis(axis), q = previous_axis(axis);
-  const uint32_t sum = (jumps[s.up[q]] >> 8 * p) - (jumps[s.index] >> 8 * p) + (jumps[s.index] >> 8 * q) - (jumps[s.up[p]] >> 8 * q);
+  const uint32_t sum = (jumps[s.up[q]] >> 8 * p) - (jumps[s.index] >> 8 * p) + (jumps[s.index] >> 8 * q) -
+                       (jumps[s.up[p]] >> 8 * q);
   return ((int32_t)(sum << 24U) >> 24) * face_is_traced(jumps, s, axis);
 }
 
@@ -62,7 +66,9 @@ INLINE int int_abs(int x) { return x < 0 ? -x : x; }
 
 INLINE void count_crossings(const count_crossings_args *a, site s, double *total) {
   int count = 0;
-  FOR_AXES(axis) { count += int_abs(face_winding(a->jumps, s, axis)); }
+  FOR_AXES(axis) {
+    count += int_abs(face_winding(a->jumps, s, axis));
+  }
   a->first[s.index] = (uint32_t)count;
   *total += count;
 }
@@ -147,8 +153,11 @@ INLINE uint32_t list_crossings(const link_crossings_args *a, site cell, int sens
   UNROLL for (int face = 0; face < 6; ++face) {
     const int64_t node = face % 2 ? cell.up[face / 2] : cell.index;
     for (uint32_t index = a->first[node]; index < a->first[node + 1]; ++index) {
-      if (a->crossings[index].axis == face / 2 && a->crossings[index].direction == (face % 2 ? -sense : sense)) {
-        found = sense > 0 && index == wanted ? (uint32_t)*count : sense < 0 && (uint32_t)*count == wanted ? index : found;
+      if (a->crossings[index].axis == face / 2 &&
+          a->crossings[index].direction == (face % 2 ? -sense : sense)) {
+        found = sense > 0 && index == wanted              ? (uint32_t)*count
+                : sense < 0 && (uint32_t)*count == wanted ? index
+                                                          : found;
         if (*count < MOST_PAIRED) {
           listed[*count] = index;
         }
@@ -163,7 +172,8 @@ INLINE double distance2_in_cell(const link_crossings_args *a, site cell, uint32_
   double sum = 0;
   FOR_AXES(axis) { /* the upper face of a periodic axis' last cell is at 0 */
     const double start = a->crossings[from].point[axis], end = a->crossings[to].point[axis];
-    const double step = (end < cell.at[axis] ? cell.at[axis] + 1 : end) - (start < cell.at[axis] ? cell.at[axis] + 1 : start);
+    const double step =
+        (end < cell.at[axis] ? cell.at[axis] + 1 : end) - (start < cell.at[axis] ? cell.at[axis] + 1 : start);
     sum += step * step;
   }
   return sum;
@@ -236,7 +246,9 @@ INLINE void sum_excess(const sum_excess_args *a, int64_t item) {
   FOR_AXES(axis) {
     for (int step = 0; axis == r.axis && row < r.rows && step < r.length; ++step) {
       int at[3];
-      FOR_AXES(c) { at[c] = r.low[c] + (c == axis ? 0 : c == r.inner ? step : row); }
+      FOR_AXES(c) {
+        at[c] = r.low[c] + (c == axis ? 0 : c == r.inner ? step : row);
+      }
       const site s = site_at(&a->lattice, at[0], at[1], at[2]);
       if (face_is_traced(a->jumps, s, axis)) {
         excess += face_curl(a->turns, a->lattice.count, s, axis) - (real)face_winding(a->jumps, s, axis);
