@@ -1,6 +1,6 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="BatchedAlgebra" class="vtkWhorlBatchedAlgebra" label="Batched Algebra">
+    <WhorlGridProxy name="BatchedAlgebra" class="vtkWhorlBatchedAlgebra" label="Batched Algebra">
       <Documentation short_help="Multiply or solve small matrices and vectors at every point or cell."
         long_help="Multiply or solve small matrices and vectors at every point or cell.">
         Reads the components of A and B as matrices or vectors, real or complex, and forms their product, the
@@ -21,7 +21,7 @@
         Norm is the length of A.</Documentation>
       </IntVectorProperty>
       <StringVectorProperty name="A" label="A" command="SelectArray" number_of_elements="5"
-        element_types="0 0 0 0 2">
+        element_types="0 0 0 0 2" default_values_delimiter=";" default_values=";0;0;0;">
         <ArrayListDomain name="array_list" attribute_type="Tensors" input_domain_name="arrays">
           <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
         </ArrayListDomain>
@@ -110,6 +110,6 @@
       <Hints>
         <ShowInMenu category="Whorl"/>
       </Hints>
-    </SourceProxy>
+    </WhorlGridProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

@@ -1,6 +1,6 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="GridBroadcast" class="vtkWhorlGridBroadcast" label="Grid Broadcast">
+    <WhorlGridProxy name="GridBroadcast" class="vtkWhorlGridBroadcast" label="Grid Broadcast">
       <Documentation short_help="Combine an array with values, a profile or a plane, repeated across a grid."
         long_help="Combine an array with values, a profile or a plane, repeated across a grid.">
         Adds, subtracts, multiplies or otherwise combines an array with an operand that is repeated along the
@@ -112,6 +112,6 @@
       <Hints>
         <ShowInMenu category="Whorl"/>
       </Hints>
-    </SourceProxy>
+    </WhorlGridProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

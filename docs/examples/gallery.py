@@ -43,7 +43,7 @@ def abrikosov(view: Proxy) -> Proxy:
     square = simple.Wavelet(WholeExtent=[-60, 60, -60, 60, 0, 0])
     uniform = simple.Calculator(Input=square, Function="0.02 * coordsX * jHat", ResultArrayName="A")
     lattice = simple.GinzburgLandau(Input=uniform, CoherenceLength=4)
-    picture.show_surface(lattice, view, ("POINTS", "Psi"), 0, 1).Representation = "Surface"
+    picture.show_surface(lattice, view, ("POINTS", "Psi"), 0, 1)
     return lattice
 
 

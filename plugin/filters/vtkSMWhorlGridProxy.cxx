@@ -19,11 +19,14 @@ void vtkSMWhorlGridProxy::AddConsumer(vtkSMProperty *property, vtkSMProxy *consu
     return;
   }
   vtkPVDataInformation *data = this->GetDataInformation();
+  const int *extent = data->GetExtent();
+  const bool volume = !data->IsCompositeDataSet() && data->DataSetTypeIsA("vtkImageData") &&
+                      extent[0] < extent[1] && extent[2] < extent[3] && extent[4] < extent[5];
   for (const int association : {vtkDataObject::CELL, vtkDataObject::POINT}) {
     if (auto *scalars = data->GetAttributeInformation(association)
                             ->GetAttributeInformation(vtkDataSetAttributes::SCALARS)) {
-      const bool image = !data->IsCompositeDataSet() && data->DataSetTypeIsA("vtkImageData");
-      vtkSMPropertyHelper(consumer, "Representation").Set(image ? "Slice" : "Surface");
+
+      vtkSMPropertyHelper(consumer, "Representation").Set(volume ? "Slice" : "Surface");
       consumer->GetProperty("Representation")->Modified(); // else a value equal to the default is replaced
       vtkSMPropertyHelper(consumer, "ColorArrayName").SetInputArrayToProcess(association, scalars->GetName());
     }

@@ -3,7 +3,7 @@
  * @brief The client's side of a filter that adds an array to a grid; WhorlGridProxy in XML.
  *
  * ParaView would show the result as an outline. This has it coloured by its active scalars instead: a slice
- * through an image, and the surface of anything else.
+ * through a 3D image, and the surface of anything else.
  */
 #ifndef vtkSMWhorlGridProxy_h
 #define vtkSMWhorlGridProxy_h

@@ -168,7 +168,8 @@ void vtkWhorlArrayAlgorithm::ComputeEachBlock(
     if (!somewhere || (hasArray(block) && block->GetNumberOfElements(chosen.Association) > 0)) {
       whorl::Workspace workspace(this->Context());
       compute(block, workspace);
-      block->GetAttributes(chosen.Association)->AddArray(this->Finish(workspace));
+      vtkDataSetAttributes *arrays = block->GetAttributes(chosen.Association);
+      arrays->SetActiveAttribute(arrays->AddArray(this->Finish(workspace)), vtkDataSetAttributes::SCALARS);
       uploads += workspace.Uploads();
     }
   }

@@ -46,6 +46,10 @@ for source in (grid, simple.GroupDatasets(Input=[grid])):
     display = simple.Show(modes, view)
     simple.Render(view)
     print(modes.Vectors[1], display.Representation[0], display.ColorArrayName[1])
+for result in (simple.GridReduce(Input=grid), simple.BatchedAlgebra(Input=grid, Operation="Norm")):
+    display = simple.Show(result, view)
+    simple.Render(view)
+    print(display.Representation[0], display.ColorArrayName[1])
 """
 
 
@@ -82,7 +86,7 @@ class Panels(commands.TestCase):
     def test_first_apply_takes_the_inputs_array_and_shows_the_result(self):
         (self.folder / "apply.py").write_text(FIRST_APPLY)
         text = self.run_paraview("pvpython", "apply.py", commands.SAMPLES / "ring.vti")
-        self.assertIn("Velocity Slice Mode0\nVelocity Surface Mode0\n", text)
+        self.assertIn("Velocity Slice Mode0\nVelocity Surface Mode0\nSurface Result\nSlice Result\n", text)
 
 
 harness.main()

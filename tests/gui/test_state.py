@@ -16,6 +16,9 @@ EXPECTED = {
     "ConnectionLaplacian": (47**3, "Result"),
     "GinzburgLandau": (47**3, "Psi"),
     "ZeroLines": (1, "Psi"),
+    "GridBroadcast": (47**3, "Fluctuation"),
+    "GridReduce": (47, "Profile"),
+    "BatchedAlgebra": (47**3, "Speed"),
 }
 
 LOAD = """

@@ -1,5 +1,5 @@
 <StringVectorProperty name="Array" label="Array" command="SelectArray" number_of_elements="5"
-  element_types="0 0 0 0 2">
+  element_types="0 0 0 0 2" default_values_delimiter=";" default_values=";0;0;0;">
   <ArrayListDomain name="array_list" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>
