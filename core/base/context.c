@@ -72,6 +72,7 @@ void whorl_context_set_progress(whorl_context *context, whorl_progress_callback 
 }
 
 void whorl_context_trim(whorl_context *context) {
+  context->granted = 0;
   context->backend->trim(context->backend);
   context->host->trim(context->host);
 }
@@ -135,8 +136,10 @@ bool whorl_poll(whorl_context *context, double fraction) {
 
 bool whorl_require_memory(whorl_context *context, double bytes, const char *purpose) {
   const double mebibyte = 1 << 20U;
-  if (bytes > 4 * mebibyte && whorl_ok(context)) { /* asking takes longer than a tiny job */
+  /* Asking takes longer than a small job. If the GPU has less than before, its allocations fail at once. */
+  if (bytes > 4 * mebibyte && bytes > context->granted && whorl_ok(context)) {
     const double available = (double)context->backend->available(context->backend);
+    context->granted = whorl_on_gpu(context) && bytes <= available ? bytes : context->granted;
     if (bytes > available) {
       whorl_fail(context, WHORL_OUT_OF_MEMORY, "%s needs %.0f MiB of memory, but the %s has %.0f MiB free. %s",
                  purpose, bytes / mebibyte, context->backend->name, available / mebibyte,

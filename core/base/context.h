@@ -18,6 +18,7 @@ struct whorl_context {
   char message[512];
   whorl_progress_callback *progress;
   void *progress_user;
+  double granted; /* the most bytes that the GPU has had room for since its pool was trimmed */
 };
 
 void whorl_begin(whorl_context *context);

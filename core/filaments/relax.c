@@ -118,16 +118,11 @@ static void refill(solver *s) {
 
   const double rate = REFILL_RATE / (1 + REFILL_GAIN);
   diffuse_edges_args blur = {.lattice = coarse, .keep = (float)(1 - rate), .gain = (float)(rate * REFILL_GAIN)};
+  double means[3]; /* they go to the twist, which nothing pulls back */
+  whorl_periodic_means(engine, &coarse, blurred, means);
   for (int axis = 0; axis < 3; ++axis) {
-    if (coarse.wraps[axis]) { /* the mean goes to the twist, which nothing pulls back */
-      double sum[1];
-      run_sum_values(engine,
-                     &(sum_values_args){coarse.count, whorl_reals_at(engine, blurred, axis * coarse.count), 0},
-                     sum);
-      const double mean = sum[0] / (double)coarse.count;
-      blur.shift[axis] = (float)(rate * s->twist[axis] - (1 + rate * REFILL_GAIN) * mean);
-      s->twist[axis] -= mean;
-    }
+    blur.shift[axis] = (float)(rate * s->twist[axis] - (1 + rate * REFILL_GAIN) * means[axis]);
+    s->twist[axis] -= means[axis];
   }
   blur.repeats = s->blur_steps - 1;
   blur.in = blurred;

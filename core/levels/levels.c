@@ -5,15 +5,21 @@
 #include "sets/edges.h"
 #include "sets/transfer.h"
 
-static void remove_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *turns) {
+bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *edges, double means[3]) {
+  const bool periodic = lattice->wraps[0] || lattice->wraps[1] || lattice->wraps[2];
+  if (periodic) {
+    run_total_edges(engine, &(total_edges_args){lattice->count, edges, {0}}, means);
+  }
   for (int axis = 0; axis < 3; ++axis) {
-    if (lattice->wraps[axis]) {
-      shift_values_args args = {lattice->count, whorl_reals_at(engine, turns, axis * lattice->count), 0};
-      double sum[1];
-      run_sum_values(engine, &args, sum);
-      args.shift = -sum[0] / (double)lattice->count;
-      run_shift_values(engine, &args);
-    }
+    means[axis] = lattice->wraps[axis] ? means[axis] / (double)lattice->count : 0;
+  }
+  return periodic;
+}
+
+static void remove_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *turns) {
+  double means[3];
+  if (whorl_periodic_means(engine, lattice, turns, means)) {
+    run_shift_edges(engine, &(shift_edges_args){lattice->count, turns, {-means[0], -means[1], -means[2]}});
   }
 }
 

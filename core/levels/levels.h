@@ -26,6 +26,9 @@ void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const ui
 void whorl_prolong(whorl_engine engine, const whorl_lattice *fine, const void *links, const void *coarse_field,
                    void *field);
 
+/* The mean edge value along each periodic axis, and 0 along the others. Returns whether there is one. */
+bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *edges, double means[3]);
+
 /* A lattice with a flow's angles on it. */
 typedef struct {
   whorl_lattice lattice;

@@ -69,12 +69,14 @@ static void walk(const whorl_tracing *tracing, const whorl_crossing *crossings, 
 static void gather(const whorl_tracing *tracing, const whorl_crossing *crossings, const uint32_t *order,
                    int64_t size, point3 *points) {
   const whorl_lattice *lattice = &tracing->level->lattice;
+  point3 laps = {0, 0, 0};
   for (int64_t i = 0; i < size; ++i) {
     const double *point = crossings[order[tracing->grid->left_handed ? size - 1 - i : i]].point;
     for (int axis = 0; axis < 3; ++axis) {
       const double n = lattice->n[axis];
-      points[i][axis] =
-          point[axis] + (i > 0 && lattice->wraps[axis] ? n * rint((points[i - 1][axis] - point[axis]) / n) : 0);
+      const double jump = i > 0 && lattice->wraps[axis] ? points[i - 1][axis] - point[axis] - laps[axis] : 0;
+      laps[axis] += jump > n / 2 ? n : jump < -n / 2 ? -n : 0;
+      points[i][axis] = point[axis] + laps[axis];
     }
   }
 }

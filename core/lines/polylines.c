@@ -64,20 +64,21 @@ static cut first_cut(writer *w, const double from[3], const double to[3]) {
   cut found = {.axis = -1};
   double soonest = 2, border = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    const int lap = lap_of(w->grid, to, axis), turn = (lap > w->laps[axis]) - (lap < w->laps[axis]);
-    if (turn == 0) {
+    const double n = w->grid->lattice.n[axis], start = period_start(w->grid) + w->laps[axis] * n;
+    const int turn = (to[axis] >= start + n) - (to[axis] < start);
+    if (turn == 0 || !w->grid->lattice.wraps[axis]) {
       continue;
     }
-    const double at = period_start(w->grid) + (w->laps[axis] + (turn > 0)) * (double)w->grid->lattice.n[axis];
+    const double at = turn > 0 ? start + n : start;
     if (!is_cut(w->grid, axis)) {
-      w->laps[axis] = lap;
+      w->laps[axis] += turn;
     } else if (to[axis] != at && (at - from[axis]) / (to[axis] - from[axis]) < soonest) {
       soonest = (at - from[axis]) / (to[axis] - from[axis]);
       border = at;
       found = (cut){axis, turn, soonest == 0, {0}};
     }
   }
-  for (int axis = 0; axis < 3; ++axis) {
+  for (int axis = 0; axis < 3 && found.axis >= 0; ++axis) {
     found.point[axis] = axis == found.axis ? border : from[axis] + soonest * (to[axis] - from[axis]);
   }
   return found;

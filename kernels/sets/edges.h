@@ -6,16 +6,24 @@
 #include "kernel.h"
 
 typedef struct {
-  int64_t count;
-  real *values;
-  double shift;
-} sum_values_args, shift_values_args;
+  int64_t count; /* nodes */
+  real *edges;
+  double shift[3];
+} total_edges_args, shift_edges_args;
 
-INLINE void sum_values(const sum_values_args *a, int64_t item, double *sum) { *sum += a->values[item]; }
-ITEM_SUM_KERNEL(sum_values, 1)
+INLINE void total_edges(const total_edges_args *a, int64_t node, double *sums) {
+  FOR_AXES(axis) {
+    sums[axis] += a->edges[axis * a->count + node];
+  }
+}
+ITEM_SUM_KERNEL(total_edges, 3)
 
-INLINE void shift_values(const shift_values_args *a, int64_t item) { a->values[item] += (real)a->shift; }
-ITEM_KERNEL(shift_values)
+INLINE void shift_edges(const shift_edges_args *a, int64_t node) {
+  FOR_AXES(axis) {
+    a->edges[axis * a->count + node] += (real)a->shift[axis];
+  }
+}
+ITEM_KERNEL(shift_edges)
 
 /* Three sums of |flux|, three counts of faces, and the sum of |circulation| over edges. */
 enum { FLUX_SIZE, FLUX_FACES = 3, FLUX_EDGE_SIZE = 6, FLUX_TERMS };

@@ -16,6 +16,7 @@ import numpy as np
 from bench_operator import ON_GPU, xp
 from capi_operator import CSR, Operator
 from scipy import sparse
+from scipy.sparse.linalg import eigsh
 
 CHEBYSHEV = 1
 
@@ -37,7 +38,7 @@ def own(operator, flow, strength, count=1, repeats=3, **options):
     return timed(lambda: operator.refill(flow, strength).eigenmodes(count, modes=modes, **options)[0], repeats)
 
 
-def peer(arrays, count):
+def peer(arrays, count, arpack=False):
     """The name and the solve of the peer, on M^-1/2 K M^-1/2."""
     offsets, columns, values, mass = (xp.asarray(arrays[name]) for name in ("offsets", "columns", "values", "mass"))
     values = values * (mass**-0.5)[columns]
@@ -49,9 +50,11 @@ def peer(arrays, count):
         tolerance = 4e-6 * 2 * float(abs(values).max())  # its default is absolute, and out of single precision's reach
         linalg.eigsh(diags(xp.arange(500).astype(values.dtype)).tocsr(), 1, which="SA", maxiter=50)  # loads its kernels
         return "CuPy eigsh", lambda: linalg.eigsh(matrix, count, which="SA", tol=tolerance, maxiter=6000)[0].get()
+    matrix = sparse.csr_matrix((values, columns, offsets))
+    if arpack:
+        return "SciPy eigsh", lambda: eigsh(matrix, count, which="SA", tol=1e-4)[0]
     import primme
 
-    matrix = sparse.csr_matrix((values, columns, offsets))
     return "PRIMME", lambda: primme.eigsh(matrix, count, which="SA", tol=1e-6)[0]
 
 

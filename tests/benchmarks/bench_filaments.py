@@ -13,6 +13,7 @@ import flows
 import harness
 import numpy as np
 import timing
+from capi_operator import CSR, Operator
 
 GPU = harness.DEVICE == "GPU"
 if GPU and not capi.has_gpu():
@@ -60,39 +61,23 @@ def other_grids(u, base):
     measure("  float64 input", u.astype(float), 1 / n, base)
     measure("  double precision", u, 1 / n, base, double=True)
     measure("  automatic strength", u, 1 / n, base, strength=0.0)
-    for shape in ((257, 131, 97), (2048, 64, 64)):
+    for shape in ((257, 131, 97), (148, 148, 148), (2048, 64, 64)):
         nx, ny, nz = (count * n // 256 for count in shape)
         measure(f"  {nx} x {ny} x {nz}", u[:nz, :ny, np.arange(nx) % n], 1 / n, base)
 
 
 def eigsh_seconds(velocity):
-    if GPU:
-        import cupy as xp
-        from cupyx.scipy import sparse
-        from cupyx.scipy.sparse.linalg import eigsh
-    else:
-        from scipy import sparse
-        from scipy.sparse.linalg import eigsh
+    import bench_eigenmodes  # needs CuPy on the GPU
 
-        xp = np
-    n, u = len(velocity), xp.asarray(velocity)
-    node = xp.arange(n**3).reshape(n, n, n)
-    low, high = (
-        xp.concatenate([node.swapaxes(0, 2 - c)[part].ravel() for c in range(3)])
-        for part in (slice(-1), slice(1, None))
-    )
-    component = xp.repeat(xp.arange(3), len(low) // 3)
-    angles = (u.reshape(-1, 3)[low, component] + u.reshape(-1, 3)[high, component]) * (np.pi / n / 0.1)
-    hops = sparse.csr_matrix((xp.exp(-1j * angles).astype(xp.complex64), (low, high)), shape=(n**3, n**3))
-    degree = xp.bincount(xp.concatenate([low, high])).astype(xp.complex64)
-    matrix = (sparse.diags(degree) - hops - hops.conj().T).tocsr()
-    return timing.seconds(lambda: float(eigsh(matrix, k=1, which="SA", tol=1e-4)[0][0]), 0)[0]
+    grid = capi.Grid(context, velocity.shape[:3], 1 / len(velocity))
+    matrix = Operator(grid, storage=CSR).refill(capi.Flow(grid, velocity), 0.1)
+    return timing.seconds(bench_eigenmodes.peer(matrix.arrays(), 1, arpack=True)[1], 0)[0]
 
 
 print(context.name)
 timing.row("turbulence, strength 0.1", "first ms", "new field", "strength", "per point", "bytes", "lines", "loop error")
 sizes = [int(word) for word in sys.argv[1:]] or ([32, 128, 256, 512] if GPU else [32, 72, 128])
-field = None
+field = race = None
 for size in sizes:
     side = min(size, 256)
     if field is None or len(field) != side:
@@ -101,5 +86,7 @@ for size in sizes:
     if size == (256 if GPU else 128):
         other_grids(field, each)
     if size == (256 if GPU else 72) and not sys.argv[1:]:
-        peer = eigsh_seconds(field)
-        timing.row("  eigsh, the solve alone", f"{1e3 * peer:.0f}", f"{peer / (each * size**3):.0f}x")
+        race = field, each * size**3
+if race:
+    peer = eigsh_seconds(race[0])
+    timing.row(f"eigsh at {len(race[0])}^3, the solve alone", f"{1e3 * peer:.0f}", f"{peer / race[1]:.0f}x")
