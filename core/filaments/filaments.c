@@ -12,25 +12,11 @@ whorl_filament_options whorl_filament_defaults(void) { return (whorl_filament_op
 
 static bool check_options(const whorl_flow *flow, const whorl_filament_options *options) {
   whorl_context *context = flow->grid->context;
-  if (!(options->strength >= 0) || !is_finite(options->strength)) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "The strength is %g. Give a positive, finite circulation, or 0 for automatic.",
-               options->strength);
-  } else if (!(options->strength_scale > 0) || !is_finite(options->strength_scale * (1 + options->strength))) {
-    whorl_fail(context, WHORL_INVALID_INPUT, "The strength scale is %g. Give a positive, finite factor.",
-               options->strength_scale);
-  } else if (options->refinement < 0) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "The refinement is %d. Give a positive number, or 0 for automatic.", options->refinement);
-  } else if ((unsigned)options->method > WHORL_GROUND_STATE) {
+  if ((unsigned)options->method > WHORL_GROUND_STATE) {
     whorl_fail(context, WHORL_INVALID_INPUT, "The method %d is unknown. Use a whorl_filament_method.",
                (int)options->method);
-  } else if (flow->grid->lattice.n[1] == 1) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "The grid is a single line or point, which encloses no circulation. Supply one with at least 2 "
-               "nodes along two axes.");
   }
-  return whorl_ok(context);
+  return whorl_check_discretisation(flow, options->strength, options->strength_scale, options->refinement);
 }
 
 static bool reserve(const whorl_discretisation *problem, double mean_flux) {
@@ -43,9 +29,7 @@ static bool reserve(const whorl_discretisation *problem, double mean_flux) {
 static void extract(const whorl_flow *flow, const whorl_filament_options *options, whorl_filaments *result) {
   whorl_context *context = flow->grid->context;
   const whorl_flux flux = whorl_survey_flux(flow);
-  if (flux.faces[0] + flux.faces[1] + flux.faces[2] == 0) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "No face of the grid has four valid vectors. Check the vector array and the mask.");
+  if (!whorl_ok(context)) {
     return;
   }
   const whorl_discretisation problem =

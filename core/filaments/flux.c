@@ -60,6 +60,10 @@ whorl_flux whorl_survey_flux(const whorl_flow *flow) {
   whorl_flow_circulations(flow, 1 / length_unit(flow->grid), edges);
   const whorl_flux flux = survey_edges(flow, edges);
   whorl_release(flow->engine, edges);
+  if (flux.faces[0] + flux.faces[1] + flux.faces[2] == 0) {
+    whorl_fail(flow->grid->context, WHORL_INVALID_INPUT,
+               "No face of the grid has four valid vectors. Check the vector array and the mask.");
+  }
   return flux;
 }
 

@@ -12,6 +12,10 @@ typedef struct {
   double rounding;      /* the rounding error of one edge's circulation */
 } whorl_flux;
 
+/* Fails unless these arguments of whorl_discretise() are in range, and the grid has faces. */
+bool whorl_check_discretisation(const whorl_flow *flow, double strength, double scale, int refinement);
+
+/* Fails if no face is valid. */
 whorl_flux whorl_survey_flux(const whorl_flow *flow);
 
 /* The strength below which the edge rule's own error, noise included, would make filaments. */
