@@ -206,18 +206,9 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, w
 void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines) {
   whorl_context *context = tracing->grid->context;
   write_chains(tracing->grid, chains, lines);
-  const size_t points = (size_t)lines->point_count, count = (size_t)lines->line_count;
   lines->filament_count = chains->count;
-  lines->points = whorl_allocate_host(context, 3 * points * sizeof *lines->points);
-  lines->grid_points = whorl_allocate_host(context, 3 * (points + 1) * sizeof *lines->grid_points);
-  lines->swirl = tracing->velocity ? whorl_allocate_host(context, points * sizeof *lines->swirl) : NULL;
-  lines->offsets = whorl_allocate_host(context, (count + 1) * sizeof *lines->offsets);
-  lines->filament_id = whorl_allocate_host(context, count * sizeof *lines->filament_id);
-  lines->circulation = whorl_allocate_host(context, count * sizeof *lines->circulation);
-  lines->length = whorl_allocate_host(context, count * sizeof *lines->length);
-  lines->closed = whorl_allocate_host(context, count);
+  whorl_lines_allocate(context, lines, tracing->velocity != NULL);
   if (whorl_ok(context)) {
-    lines->offsets[0] = 0;
     write_chains(tracing->grid, chains, lines);
     locate(tracing, lines);
   }

@@ -22,6 +22,10 @@ typedef struct {
  * flux - winding, in turns, over rectangles half as wide as the grid. */
 void whorl_trace(const whorl_tracing *tracing, whorl_lines *lines, double *loop_error);
 
+/* Allocates the arrays for lines->point_count points and lines->line_count lines, and sets the first offset.
+ * grid_points has room for one point more. */
+void whorl_lines_allocate(whorl_context *context, whorl_lines *lines, bool with_swirl);
+
 /* Chains of crossings, as fractional node indices of the grid. Along a periodic axis they run on past
  * the ends. A closed chain ends with its first point again, a whole number of periods away. */
 typedef struct {

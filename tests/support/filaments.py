@@ -40,26 +40,32 @@ class Result(c.Structure):
     ]
 
 
-def extract(flow, strength=0.0, **options):
-    result = Result()
-    flow.check(capi.lib.whorl_filaments_extract(flow, c.byref(Options(strength, 1.0, **options)), c.byref(result)))
-    found = result.lines
+def copy_lines(found):
+    """The arrays of a whorl_lines."""
 
     def copy(pointer, *shape):
         return np.ctypeslib.as_array(pointer, shape).copy()
 
     offsets = copy(found.offsets, found.line_count + 1)
-    summary = SimpleNamespace(
+    return SimpleNamespace(
         lines=np.split(copy(found.points, found.point_count, 3), offsets[1:])[:-1],
         swirl=copy(found.swirl, found.point_count),
         **{
             name: copy(getattr(found, name), found.line_count)
             for name in ("filament_id", "circulation", "length", "closed")
         },
+    )
+
+
+def extract(flow, strength=0.0, **options):
+    result = Result()
+    flow.check(capi.lib.whorl_filaments_extract(flow, c.byref(Options(strength, 1.0, **options)), c.byref(result)))
+    summary = SimpleNamespace(
+        **vars(copy_lines(result.lines)),
         **{name: getattr(result, name) for name in ("strength", "circulation_error", "iterations", "converged")},
         refinement=list(result.refinement),
     )
-    capi.lib.whorl_lines_free(c.byref(found))
+    capi.lib.whorl_lines_free(c.byref(result.lines))
     return summary
 
 
