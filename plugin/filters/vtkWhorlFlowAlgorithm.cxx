@@ -173,7 +173,7 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     kept.FlowKey = flowKey;
     kept.Uploads += uploads ? 1 : 0;
   }
-  return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get()};
+  return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get(), kept.Uploads};
 }
 
 ArrayView vtkWhorlFlowAlgorithm::NodeArray(vtkDataSet *data, int association, const Selection &selection) {

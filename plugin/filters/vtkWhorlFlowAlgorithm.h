@@ -53,6 +53,7 @@ protected:
     int Association = 0; ///< of the nodes, in Input->Data()
     const whorl_grid *Grid = nullptr;
     const whorl_flow *Flow = nullptr;
+    double Upload = 0; ///< a number that no other flow of this filter has had
   };
 
   /**
