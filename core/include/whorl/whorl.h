@@ -4,6 +4,7 @@
 
 #include "algebra.h"
 #include "array.h"
+#include "clebsch.h"
 #include "context.h"
 #include "field.h"
 #include "filaments.h"
