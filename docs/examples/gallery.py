@@ -30,6 +30,14 @@ def point_vortices(view: Proxy) -> Proxy:
     return filaments(plane, view, 0.008)
 
 
+def clebsch(view: Proxy) -> Proxy:
+    fit = simple.ClebschMap(Input=sample("trefoil"))
+    tube = simple.Contour(Input=fit, ContourBy=["POINTS", "TubeLevel"], Isosurfaces=[0.4])
+    picture.show_surface(tube, view, ("POINTS", "TubeLevel"), -1, 1)
+    picture.show_lines(fit, view, port=1)
+    return fit
+
+
 def eigenmode(view: Proxy) -> Proxy:
     modes = simple.ConnectionEigenmodes(Input=sample("trefoil"), Strength=1)
     picture.show_lines(simple.ZeroLines(Input=modes, Vectors=["POINTS", "Velocity"], Strength=1), view)
@@ -54,6 +62,7 @@ SCENES: dict[str, tuple[Callable[[Proxy], Proxy], float]] = {
     "trefoil": (lambda view: filaments(sample("trefoil"), view, 1), 2.6),
     "bundle": (lambda view: filaments(sample("trefoil"), view, 0.25), 2.6),
     "point_vortices": (point_vortices, 1.3),
+    "clebsch": (clebsch, 2.6),
     "eigenmode": (eigenmode, 1.6),
     "abrikosov": (abrikosov, 1.3),
 }

@@ -169,6 +169,10 @@ class Ring(unittest.TestCase):
             relative_difference(ring_map(2.0, 5).field("tube_level"), ring_map(2.0).field("tube_level")), 0.03
         )
 
+    def test_the_sphere_stays_from_one_time_step_to_the_next(self):
+        moved = solve(np.roll(ring_flow(), 1, axis=0), unit_axes(32), 1.0).field("tube_level")
+        self.assertLess(relative_difference(moved[1:], ring_map().field("tube_level")[:-1]), 0.03)
+
     def test_frame_units_and_precision_change_nothing(self):
         u, axes = ring_flow(), unit_axes(32)
         for found in (
