@@ -6,8 +6,19 @@
 #include "sets/clebsch.h"
 #include "sets/clebsch_fields.h"
 
+enum { SLAB_NODES = 100000 };
+
 whorl_clebsch_options whorl_clebsch_defaults(void) {
   return (whorl_clebsch_options){.strength_scale = 1, .smoothness = 0.08};
+}
+
+bool whorl_clebsch_slab(const whorl_clebsch *map, whorl_lattice *lattice, int *plane) {
+  const int left = lattice->n[2] - *plane, cpu_planes = (int)(SLAB_NODES / lattice_stride(lattice, 2)) + 1;
+  const int planes = whorl_on_gpu(whorl_clebsch_context(map)) ? left : int_min(left, cpu_planes);
+  lattice->halo[0] = *plane;
+  lattice->halo[1] = left - planes;
+  *plane += planes;
+  return whorl_clebsch_poll(map) && planes > 0;
 }
 
 static bool check_options(const whorl_flow *flow, const whorl_clebsch_options *options) {
@@ -54,9 +65,11 @@ static double relative_error(const whorl_clebsch *map) {
 static void solve(whorl_clebsch *map, const whorl_clebsch_options *options, const whorl_flux *flux) {
   const whorl_discretisation *problem = &map->problem;
   whorl_clebsch_minimise(map, options, flux);
+  map->progress = 1;
   whorl_clebsch_orient(map);
   map->summary.strength = problem->strength;
   map->summary.relative_error = relative_error(map);
+  whorl_clebsch_poll(map);
   map->summary.least_overlap = least_overlap(map);
   map->summary.energy = map->energy;
   for (int axis = 0; axis < 3; ++axis) {

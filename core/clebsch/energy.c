@@ -22,20 +22,24 @@ void *whorl_clebsch_weigh(const whorl_clebsch *map, int depth, float most_aspect
   const whorl_grid *grid = map->problem.flow->grid;
   const int *ratio = map->problem.ratio;
   const int64_t edges = 3 * map->level.lattice.count;
-  const level_weights_args args = {.lattice = map->level.lattice,
-                                   .finest = whorl_lattice_finer(&grid->lattice, ratio),
-                                   .grid = grid->lattice,
-                                   .depth = depth,
-                                   .ratio = {ratio[0], ratio[1], ratio[2]},
-                                   .geometry = grid->geometry,
-                                   .per_length = 1 / longest_spacing(grid),
-                                   .most_aspect = most_aspect,
-                                   .at_cells = grid->centering == WHORL_AT_CELLS,
-                                   .valid = map->level.valid,
-                                   .lengths = whorl_allocate_reals(map->engine, edges),
-                                   .weights = whorl_allocate_reals(map->engine, edges)};
-  run_level_lengths(map->engine, &args);
-  run_level_weights(map->engine, &args);
+  level_weights_args args = {.lattice = map->level.lattice,
+                             .finest = whorl_lattice_finer(&grid->lattice, ratio),
+                             .grid = grid->lattice,
+                             .depth = depth,
+                             .ratio = {ratio[0], ratio[1], ratio[2]},
+                             .geometry = grid->geometry,
+                             .per_length = 1 / longest_spacing(grid),
+                             .most_aspect = most_aspect,
+                             .at_cells = grid->centering == WHORL_AT_CELLS,
+                             .valid = map->level.valid,
+                             .lengths = whorl_allocate_reals(map->engine, edges),
+                             .weights = whorl_allocate_reals(map->engine, edges)};
+  for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
+    run_level_lengths(map->engine, &args);
+  }
+  for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
+    run_level_weights(map->engine, &args);
+  }
   whorl_release(map->engine, args.lengths);
   return args.weights;
 }

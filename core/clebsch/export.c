@@ -31,11 +31,12 @@ whorl_status whorl_clebsch_export(const whorl_clebsch *map, const whorl_clebsch_
                  {fields->gradient, 4, run_export_gradient}};
   const bool direct = !whorl_on_gpu(grid->context);
   void *staging = direct ? NULL : whorl_allocate_reals(map->engine, 4 * args.lattice.count);
-  const size_t count = sizeof exports / sizeof *exports;
-  for (size_t i = 0; i < count && whorl_poll(grid->context, (double)i / (double)count); ++i) {
+  for (size_t i = 0; i < sizeof exports / sizeof *exports; ++i) {
     if (exports[i].host) {
       args.out = direct ? exports[i].host : staging;
-      exports[i].write(map->engine, &args);
+      for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
+        exports[i].write(map->engine, &args);
+      }
       if (!direct) {
         whorl_download(map->engine, exports[i].host, staging,
                        exports[i].components * (size_t)args.lattice.count * whorl_real_size(map->engine));

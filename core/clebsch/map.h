@@ -20,6 +20,7 @@ struct whorl_clebsch {
       twist[3]; /* in level.turns, beyond the flow's own angle of an edge: a free variable on a periodic axis */
   double smoothness;
 
+  double progress;
   whorl_clebsch_summary summary;
   double energy[MOST_CLEBSCH_ROUNDS + 1];
 };
@@ -27,6 +28,15 @@ struct whorl_clebsch {
 static inline whorl_context *whorl_clebsch_context(const whorl_clebsch *map) {
   return map->problem.flow->grid->context;
 }
+
+/* Lets a cancel through between two passes over the grid. */
+static inline bool whorl_clebsch_poll(const whorl_clebsch *map) {
+  return whorl_poll(whorl_clebsch_context(map), map->progress);
+}
+
+/* For a kernel too slow to cancel on the CPU: `for (int k = 0; whorl_clebsch_slab(map, &lattice, &k);)` limits
+ * the lattice to one run of z planes after another, and polls between them. */
+bool whorl_clebsch_slab(const whorl_clebsch *map, whorl_lattice *lattice, int *plane);
 
 /* The peak |flux| through a face of the refined grid. */
 double whorl_peak_flux(const whorl_flux *flux, const int ratio[3]);

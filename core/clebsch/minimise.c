@@ -50,12 +50,13 @@ static bool is_periodic(const whorl_lattice *lattice) {
 /* Adds to the angle of every edge along each periodic axis, and makes the links. */
 static void add_twist(whorl_clebsch *map, const double turns[3]) {
   const whorl_lattice *lattice = &map->level.lattice;
+  shift_edges_args args = {lattice->count, map->level.turns, {0}};
   for (int axis = 0; axis < 3; ++axis) {
-    if (lattice->wraps[axis]) {
-      void *plane = whorl_reals_at(map->engine, map->level.turns, axis * lattice->count);
-      run_shift_values(map->engine, &(shift_values_args){lattice->count, plane, turns[axis]});
-      map->twist[axis] += turns[axis];
-    }
+    args.shift[axis] = lattice->wraps[axis] ? turns[axis] : 0;
+    map->twist[axis] += args.shift[axis];
+  }
+  if (is_periodic(lattice)) {
+    run_shift_edges(map->engine, &args);
   }
   whorl_make_links(map->engine, lattice, map->level.turns, NULL, map->links);
 }
@@ -82,6 +83,7 @@ static void enter_level(solver *s, whorl_level level, int depth) {
   void *coarse_psi = map->psi;
   map->psi = whorl_allocate_reals(engine, 4 * count);
   for (int64_t part = 0; part < 2; ++part) {
+    whorl_clebsch_poll(map);
     whorl_prolong(engine, &level.lattice, map->links,
                   whorl_reals_at(engine, coarse_psi, 2 * part * coarse.count),
                   whorl_reals_at(engine, map->psi, 2 * part * count));
@@ -111,7 +113,8 @@ static void take_step(solver *s, float step, float momentum, float stiffness) {
     map->engine.backend->synchronize(map->engine.backend);
     s->work_awaited = s->work;
   }
-  whorl_poll(whorl_clebsch_context(map), 1 - exp(-2 * s->work / s->usual_work));
+  map->progress = 1 - exp(-2 * s->work / s->usual_work);
+  whorl_clebsch_poll(map);
 }
 
 static void anneal(solver *s, float noise) {
@@ -190,12 +193,10 @@ static void count_removed_means(whorl_clebsch *map) {
   const whorl_lattice *lattice = &flow->grid->lattice;
   void *turns = whorl_allocate_reals(map->engine, 3 * lattice->count);
   whorl_flow_circulations(flow, 1 / map->problem.strength, turns);
+  double means[3];
+  whorl_periodic_means(map->engine, lattice, turns, means);
   for (int axis = 0; axis < 3; ++axis) {
-    double sum[1];
-    run_sum_values(
-        map->engine,
-        &(sum_values_args){lattice->count, whorl_reals_at(map->engine, turns, axis * lattice->count), 0}, sum);
-    map->twist[axis] -= lattice->wraps[axis] ? sum[0] / (double)lattice->count / map->problem.ratio[axis] : 0;
+    map->twist[axis] -= means[axis] / map->problem.ratio[axis];
   }
   whorl_release(map->engine, turns);
 }
