@@ -5,10 +5,9 @@ import harness
 import numpy as np
 
 IMAGES = harness.ROOT / "docs" / "images"
-BLOCK = 20
 
-# Many sets of lines fit these flows equally well, so only the overall look of their pictures is fixed.
-TOLERANCES = {"turbulence": 0.4, "bundle": 0.4, "point_vortices": 0.8, "abrikosov": 0.4}
+# Many sets of lines fit these flows equally well, so their pictures are compared in coarser blocks of pixels.
+BLOCKS = {"turbulence": 50, "bundle": 50, "point_vortices": 100, "abrikosov": 50}
 
 TO_NUMPY = """
 import sys, numpy
@@ -23,15 +22,16 @@ numpy.save("pixels.npy", [read(path) for path in sys.argv[1:]])
 """
 
 
-def blurred(pixels):
+def blurred(pixels, block):
     """Block means of the difference from the background."""
     drawn = pixels.astype(float) - pixels[0, 0]
-    return drawn.reshape(600 // BLOCK, BLOCK, 800 // BLOCK, BLOCK, 3).mean(axis=(1, 3))
+    return drawn.reshape(600 // block, block, 800 // block, block, 3).mean(axis=(1, 3))
 
 
-def difference(picture, reference):
+def difference(picture, reference, block):
     """0 for the same picture, 1 for a blank one."""
-    return np.linalg.norm(blurred(picture) - blurred(reference)) / np.linalg.norm(blurred(reference))
+    expected = blurred(reference, block)
+    return np.linalg.norm(blurred(picture, block) - expected) / np.linalg.norm(expected)
 
 
 class Gallery(commands.TestCase):
@@ -44,7 +44,7 @@ class Gallery(commands.TestCase):
         for path, new, kept in zip(drawn, *np.split(np.load(self.folder / "pixels.npy"), 2), strict=True):
             with self.subTest(path.stem):
                 self.assertIn(f"images/{path.name}", page)
-                self.assertLess(difference(new, kept), TOLERANCES.get(path.stem, 0.25))
+                self.assertLess(difference(new, kept, BLOCKS.get(path.stem, 20)), 0.25)
 
 
 harness.main()

@@ -19,6 +19,7 @@ EXPECTED = {
     "GridBroadcast": (47**3, "Fluctuation"),
     "GridReduce": (47, "Profile"),
     "BatchedAlgebra": (47**3, "Speed"),
+    "ClebschMap": (47**3, "Spinor"),
 }
 
 LOAD = """
