@@ -21,6 +21,7 @@
       @Device@
       <Hints>
         <ShowInMenu category="Whorl"/>
+        <WhorlResult name="Mode0"/>
       </Hints>
     </WhorlGridProxy>
   </ProxyGroup>

@@ -27,6 +27,7 @@
       @Device@
       <Hints>
         <ShowInMenu category="Whorl"/>
+        <WhorlResult name="Result"/>
       </Hints>
     </WhorlGridProxy>
   </ProxyGroup>

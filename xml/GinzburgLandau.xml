@@ -21,6 +21,7 @@
       @Device@
       <Hints>
         <ShowInMenu category="Whorl"/>
+        <WhorlResult name="Psi"/>
       </Hints>
     </WhorlGridProxy>
   </ProxyGroup>

@@ -50,7 +50,7 @@
         <Documentation>Where the operand comes from.</Documentation>
       </IntVectorProperty>
       <DoubleVectorProperty name="Values" label="Values" command="AddValue" clean_command="ClearValues"
-        repeat_command="1" number_of_elements_per_command="1">
+        repeat_command="1" number_of_elements_per_command="1" number_of_elements="1" default_values="0">
         <Documentation>One number for each component or for each place along the axis, or one for all. Along an
         axis, each place may also have one for each component.</Documentation>
         <Hints>

@@ -3,13 +3,13 @@
 #include "support/Display.h"
 
 #include <vtkDataObject.h>
-#include <vtkDataSetAttributes.h>
 #include <vtkObjectFactory.h>
-#include <vtkPVArrayInformation.h>
 #include <vtkPVDataInformation.h>
-#include <vtkPVDataSetAttributesInformation.h>
+#include <vtkPVXMLElement.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
+
+#include <string>
 
 vtkStandardNewMacro(vtkSMWhorlGridProxy);
 
@@ -22,13 +22,15 @@ void vtkSMWhorlGridProxy::AddConsumer(vtkSMProperty *property, vtkSMProxy *consu
   const int *extent = data->GetExtent();
   const bool volume = !data->IsCompositeDataSet() && data->DataSetTypeIsA("vtkImageData") &&
                       extent[0] < extent[1] && extent[2] < extent[3] && extent[4] < extent[5];
+  const std::string result =
+      this->GetProperty("ResultName")
+          ? vtkSMPropertyHelper(this, "ResultName").GetAsString()
+          : this->GetHints()->FindNestedElementByName("WhorlResult")->GetAttribute("name");
   for (const int association : {vtkDataObject::CELL, vtkDataObject::POINT}) {
-    if (auto *scalars = data->GetAttributeInformation(association)
-                            ->GetAttributeInformation(vtkDataSetAttributes::SCALARS)) {
-
+    if (data->GetArrayInformation(result.c_str(), association)) {
       vtkSMPropertyHelper(consumer, "Representation").Set(volume ? "Slice" : "Surface");
       consumer->GetProperty("Representation")->Modified(); // else a value equal to the default is replaced
-      vtkSMPropertyHelper(consumer, "ColorArrayName").SetInputArrayToProcess(association, scalars->GetName());
+      vtkSMPropertyHelper(consumer, "ColorArrayName").SetInputArrayToProcess(association, result.c_str());
     }
   }
 }

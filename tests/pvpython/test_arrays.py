@@ -214,7 +214,7 @@ class Broadcast(Refusals):
         text.SetName("w")
         text.InsertNextValue("1,5")
         words.AddColumn(text)
-        self.refused("Values is empty", Array=ON_U)
+        self.refused("Values is empty", Array=ON_U, Values=[])
         self.refused("2 values, but the array has 3 components", Array=ON_U, Values=[1, 2])
         self.refused("2 values, but the array is 6 x 5 x 4", Array=ON_U, Values=[1, 2], Along="Y")
         self.refused("there is none", **second)

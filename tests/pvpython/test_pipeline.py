@@ -61,6 +61,12 @@ class Pipeline(unittest.TestCase):
             core = flows.grid_points(X, X, X).reshape(-1, 3)[np.linalg.norm(psi, axis=1).argmin()]
             self.assertLess(np.linalg.norm(flows.ring()[0] - core, axis=1).min(), 1 / N)
 
+    def test_a_slice_keeps_both_parts_of_psi(self):
+        proxy = pv.make("VortexFilaments", pv.image(1 / N, u=RING), Strength=1, OutputPsi=1)
+        proxy.UpdatePipeline()
+        plane = pv.output(pv.simple.Slice(Input=pv.simple.OutputPort(proxy, 1)))
+        self.assertAlmostEqual(np.median(np.linalg.norm(pv.array(plane.GetPointData(), "Psi"), axis=1)), 1, delta=0.05)
+
     def test_only_a_new_field_is_uploaded(self):
         proxy = pv.make("VortexFilaments", pv.image(1 / N, u=RING, v=-RING), Vectors=["POINTS", "u"], Strength=1)
         runs = []

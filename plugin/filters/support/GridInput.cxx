@@ -109,7 +109,8 @@ void GridInput::WriteResults(vtkDataObject *output, int association,
       }
       blocks[index]->GetAttributes(association)->AddArray(part);
     }
-    if (!results.empty()) { // ParaView colours by it
+    // ParaView 5.11's Slice of an image keeps only the first component of the active scalars.
+    if (!results.empty() && results[0]->GetNumberOfComponents() == 1) {
       blocks[index]->GetAttributes(association)->SetActiveScalars(results[0]->GetName());
     }
   }
