@@ -7,7 +7,7 @@ import numpy as np
 IMAGES = harness.ROOT / "docs" / "images"
 
 # Many sets of lines fit these flows equally well, so their pictures are compared in coarser blocks of pixels.
-BLOCKS = {"turbulence": 50, "bundle": 50, "point_vortices": 100, "abrikosov": 50}
+BLOCKS = {"turbulence": 50, "point_vortices": 100, "abrikosov": 50}
 
 TO_NUMPY = """
 import sys, numpy
