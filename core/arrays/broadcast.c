@@ -12,8 +12,7 @@ static bool check_shapes(whorl_context *context, const whorl_tensor *a, const wh
     const whorl_tensor *misfit = a_fits ? b : a;
     whorl_fail(context, WHORL_INVALID_INPUT,
                "An input of shape %s cannot be repeated to the result's shape %s. Counting from the last axis, "
-               "give it "
-               "the same extents, or 1.",
+               "give it the same extents, or 1.",
                whorl_describe_shape(misfit->rank, misfit->shape).text,
                whorl_describe_shape(result->rank, result->shape).text);
   }

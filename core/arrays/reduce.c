@@ -23,8 +23,7 @@ bool whorl_check_reduction(whorl_context *context, whorl_reduction reduction, co
              (whorl_view_numbers(&in) == 0 && whorl_view_numbers(&out) > 0)) {
     whorl_fail(context, WHORL_INVALID_INPUT,
                "An array of shape %s cannot be reduced to the shape %s. Counting from the last axis, give the "
-               "result the "
-               "same extents, or 1 on the axes to reduce, which must not be empty.",
+               "result the same extents, or 1 on the axes to reduce, which must not be empty.",
                whorl_describe_shape(a->rank, a->shape).text,
                whorl_describe_shape(result->rank, result->shape).text);
   }

@@ -61,8 +61,10 @@ whorl_level whorl_coarser_level(whorl_engine engine, const whorl_level *fine) {
                        whorl_coarsen_edges(engine, &fine->lattice, fine->turns, false), NULL};
   if (fine->valid) {
     level.valid = whorl_allocate(engine, (size_t)level.lattice.count);
-    run_coarsen_valid(engine,
-                      &(coarsen_valid_args){level.lattice, fine->lattice, {2, 2, 2}, fine->valid, level.valid});
+    run_coarsen_valid(engine, &(coarsen_valid_args){.lattice = level.lattice,
+                                                    .other = fine->lattice,
+                                                    .other_valid = fine->valid,
+                                                    .valid = level.valid});
   }
   return level;
 }

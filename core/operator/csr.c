@@ -70,8 +70,7 @@ void whorl_csr_recover(whorl_operator *op) {
   if (sums[RECOVER_FAULTY] > 0) {
     whorl_fail(op->context, WHORL_INVALID_INPUT,
                "%.0f rows of the CSR values are not finite, not Hermitian, or not 0 at a node of mass 0. Write "
-               "K_ji as "
-               "the conjugate of K_ij.",
+               "K_ji as the conjugate of K_ij.",
                sums[RECOVER_FAULTY]);
   }
   op->stale = whorl_ok(op->context) ? STALE_NOTHING : op->stale;

@@ -7,8 +7,7 @@ static void refuse_indefinite(const whorl_operator *op, double lowest, double sh
   const double unit = op->eigenvalue_unit;
   whorl_fail(op->context, WHORL_INVALID_INPUT,
              "L + Shift is %s, and a solve needs it positive definite: the lowest eigenvalue of L is %s%.6g "
-             "and the shift "
-             "is %.6g. Raise the shift%s.",
+             "and the shift is %.6g. Raise the shift%s.",
              singular ? "singular" : "indefinite", singular ? "" : "at most ", lowest * unit, shift * unit,
              op->boundary == WHORL_NATURAL ? ", or choose the zero boundary" : "");
 }

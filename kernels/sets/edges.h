@@ -84,8 +84,8 @@ INLINE void sum_density(const sum_density_args *a, site s, double *sums) {
 }
 SITE_SUM_KERNEL(sum_density, 2)
 
-/* The trapezoid rule errs on an edge by a twelfth of the velocity's second difference along it. This is
- * that error, as the change of (u_up - u) from the edge below, along the mean of the two edges. */
+/* The trapezoid rule errs on an edge by a twelfth of the velocity's second difference along it. This takes
+ * that difference at the edge's lower node. */
 typedef struct {
   whorl_lattice lattice;
   whorl_geometry geometry;

@@ -98,7 +98,7 @@ SITE_KERNEL(refine_z)
 
 typedef struct {
   whorl_lattice lattice, other; /* the one visited; the one read */
-  int ratio[3];
+  int ratio[3];                 /* of refine_valid; coarsening always halves */
   const uint8_t *other_valid;
   uint8_t *valid;
 } coarsen_valid_args, refine_valid_args;
