@@ -12,19 +12,19 @@ endforeach()
 
 file(GLOB filters CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/xml/*.xml")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${filters})
-set(configured "")
+# ParaView rebuilds all its proxy definitions after each file of a plugin, which takes 80 ms, so it gets one file.
+set(groups "")
 foreach(filter IN LISTS filters)
-  cmake_path(GET filter FILENAME name)
   file(READ "${filter}" text)
-  string(CONFIGURE "${text}" text @ONLY)
-  file(CONFIGURE OUTPUT "xml/${name}" CONTENT "${text}" @ONLY)
-  list(APPEND configured "${CMAKE_CURRENT_BINARY_DIR}/xml/${name}")
+  string(REGEX REPLACE "</?ServerManagerConfiguration>" "" text "${text}")
+  string(APPEND groups "${text}")
 endforeach()
+file(CONFIGURE OUTPUT Whorl.xml CONTENT "<ServerManagerConfiguration>${groups}</ServerManagerConfiguration>\n" @ONLY)
 
 paraview_add_plugin(Whorl
   VERSION ${PROJECT_VERSION}
   REQUIRED_ON_SERVER REQUIRED_ON_CLIENT
   MODULES Whorl::Filters
   MODULE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/filters/vtk.module"
-  SERVER_MANAGER_XML ${configured}
+  SERVER_MANAGER_XML "${CMAKE_CURRENT_BINARY_DIR}/Whorl.xml"
   XML_DOCUMENTATION OFF)
