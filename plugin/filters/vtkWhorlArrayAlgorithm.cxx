@@ -45,7 +45,7 @@ vtkDataArray *RequireArray(vtkDataObject *data, const Selection &chosen, const s
 
 } // namespace
 
-vtkWhorlArrayAlgorithm::vtkWhorlArrayAlgorithm() = default;
+vtkWhorlArrayAlgorithm::vtkWhorlArrayAlgorithm() : Spare(std::make_shared<whorl::SpareMemory>()) {}
 vtkWhorlArrayAlgorithm::~vtkWhorlArrayAlgorithm() = default;
 
 void vtkWhorlArrayAlgorithm::AddValue(double value) {
@@ -145,6 +145,8 @@ whorl_tensor vtkWhorlArrayAlgorithm::TypedValues(const std::string &property) {
           {}};
 }
 
+whorl::Workspace vtkWhorlArrayAlgorithm::NewWorkspace() const { return {this->Context(), this->Spare}; }
+
 vtkDataArray *vtkWhorlArrayAlgorithm::Finish(whorl::Workspace &workspace) const {
   if (this->ResultName.empty()) {
     throw whorl::Error("Result Name is empty. Give the result a name.");
@@ -166,7 +168,7 @@ void vtkWhorlArrayAlgorithm::ComputeEachBlock(
   double uploads = 0;
   for (vtkDataSet *block : blocks) {
     if (!somewhere || (hasArray(block) && block->GetNumberOfElements(chosen.Association) > 0)) {
-      whorl::Workspace workspace(this->Context());
+      whorl::Workspace workspace = this->NewWorkspace();
       compute(block, workspace);
       vtkDataSetAttributes *arrays = block->GetAttributes(chosen.Association);
       arrays->SetActiveAttribute(arrays->AddArray(this->Finish(workspace)), vtkDataSetAttributes::SCALARS);

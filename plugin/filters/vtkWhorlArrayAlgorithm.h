@@ -18,6 +18,7 @@ class vtkDataSet;
 struct whorl_tensor;
 namespace whorl {
 struct Numbers;
+struct SpareMemory;
 class Workspace;
 } // namespace whorl
 
@@ -55,6 +56,7 @@ protected:
   whorl_tensor TypedValues(const std::string &property);
   bool HasTypedValues() const { return !this->Values.empty(); }
 
+  whorl::Workspace NewWorkspace() const;
   /** The workspace's result, named. */
   vtkDataArray *Finish(whorl::Workspace &workspace) const;
   /** Copies the input to the output, and adds what `compute` leaves in the workspace to each block that has
@@ -66,6 +68,7 @@ private:
   bool Complex = false;
   std::string ResultName = "Result";
   std::vector<double> Values;
+  std::shared_ptr<whorl::SpareMemory> Spare;
 };
 
 #endif

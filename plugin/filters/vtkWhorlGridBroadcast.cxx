@@ -165,7 +165,7 @@ void vtkWhorlGridBroadcast::Execute(vtkInformationVector **inputs, vtkInformatio
     return;
   }
   const whorl::GridInput joined(input, chosen.Association, std::nullopt);
-  whorl::Workspace workspace(this->Context());
+  whorl::Workspace workspace = this->NewWorkspace();
   this->Compute(joined.Data(), chosen, vtkDataObject::GetData(inputs[1]), workspace);
   joined.WriteResults(output, chosen.Association, {this->Finish(workspace)});
   whorl::AddField(output, "ArrayUploads", {static_cast<double>(workspace.Uploads())}, VTK_INT);

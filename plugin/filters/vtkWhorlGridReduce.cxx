@@ -78,7 +78,7 @@ void vtkWhorlGridReduce::Execute(vtkInformationVector **inputs, vtkInformationVe
   vtkDataSet *grid = joined.Data();
   const whorl::Numbers numbers = this->NumbersOf(grid, chosen, FIRST_SLOT, "Array");
 
-  whorl::Workspace workspace(this->Context());
+  whorl::Workspace workspace = this->NewWorkspace();
   const whorl::Shape shape = ShapeOn(grid, chosen.Association, numbers.Entries()),
                      kept = this->Collapsed(shape);
   const vtkIdType tuples = kept[0] * kept[1] * kept[2];

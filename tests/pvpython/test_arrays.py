@@ -8,7 +8,8 @@ import harness
 import numpy as np
 import pv
 from paraview import simple
-from vtkmodules.vtkCommonCore import vtkStringArray
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkFloatArray, vtkStringArray
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkTable
 
 rng = np.random.default_rng(5)
@@ -149,6 +150,25 @@ class Broadcast(Refusals):
     def test_a_typed_vector_for_each_place(self):
         profile = rng.standard_normal((5, 1, 3))
         assert_close(run(self.name, FLOW, Array=ON_U, Along="Y", Values=profile.ravel().tolist()), U + profile)
+
+    def test_a_result_is_overwritten_only_once_nothing_holds_it(self):
+        proxy = pv.make("GridBroadcast", FLOW, Array=ON_U)
+
+        def result(value):
+            proxy.Values = [value]
+            return pv.output(proxy).GetPointData().GetArray("Result")
+
+        held, sharing = result(1), vtkFloatArray()
+        sharing.ShallowCopy(result(2))
+        for value in range(3, 7):
+            assert_close(vtk_to_numpy(result(value)), U + value)
+        regrown = result(7)
+        regrown.Allocate(10 * U.size)
+        del regrown
+        assert_close(vtk_to_numpy(result(8)), U + 8)
+        simple.Delete(proxy)
+        assert_close(vtk_to_numpy(held), U + 1)
+        assert_close(vtk_to_numpy(sharing), U + 2)
 
     def test_repeat_needs_no_array(self):
         grid = vtkImageData()

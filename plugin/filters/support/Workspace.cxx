@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
+#include <mutex>
 
 namespace whorl {
 
@@ -24,6 +26,64 @@ double NumbersIn(bool isComplex, const Shape &shape) {
 whorl_tensor TensorAt(void *data, whorl_type type, bool isComplex, bool onGPU, const Shape &shape) {
   return Reshaped({data, type, isComplex, onGPU ? WHORL_ON_DEVICE : WHORL_ON_HOST, 0, {}, WHORL_ROW_MAJOR, {}},
                   shape);
+}
+
+/// A larger result is checked against the free memory, and its memory is not kept.
+constexpr size_t LARGE_RESULT = size_t{1} << 28U;
+
+/// Where each result's memory returns to, since VTK tells the function that frees it only its address.
+struct Loans {
+  struct Loan {
+    std::weak_ptr<SpareMemory> Home;
+    size_t Bytes;
+  };
+  std::mutex Lock; // also of every SpareMemory: any thread may be the last to hold an array
+  std::map<void *, Loan> ByAddress;
+};
+
+/// Never destroyed, since arrays may outlive static objects.
+Loans &AllLoans() {
+  static auto *loans = new Loans;
+  return *loans;
+}
+
+/// VTK also passes it memory that was never lent, if the array has been allocated anew.
+void TakeBack(void *values) {
+  SpareMemory released{{values, std::free}};
+  const std::lock_guard<std::mutex> guard(AllLoans().Lock);
+  const auto loan = AllLoans().ByAddress.extract(values);
+  if (const auto home = loan && loan.mapped().Bytes <= LARGE_RESULT ? loan.mapped().Home.lock() : nullptr) {
+    released.Bytes = loan.mapped().Bytes;
+    std::swap(*home, released);
+  }
+}
+
+vtkSmartPointer<vtkDataArray> NewResult(const std::shared_ptr<SpareMemory> &spare, whorl_type type,
+                                        double numbers, vtkIdType tuples) {
+  const double components = numbers / static_cast<double>(tuples),
+               bytes = numbers * static_cast<double>(whorl_type_size(type));
+  SpareMemory taken;
+  {
+    const std::lock_guard<std::mutex> guard(AllLoans().Lock);
+    std::swap(*spare, taken);
+  }
+  if (static_cast<double>(taken.Bytes) != bytes) {
+    taken = {};
+  }
+  if (components > INT_MAX || (bytes > LARGE_RESULT && bytes > static_cast<double>(whorl_host_memory()))) {
+    throw Error("The result needs " + std::to_string(static_cast<int64_t>(bytes / 0x1p20)) +
+                " MiB of memory, more than is free. Use fewer components or a smaller part of the input.");
+  }
+  auto array = NewArray("", type == WHORL_FLOAT64 ? VTK_DOUBLE : VTK_FLOAT, static_cast<int>(components),
+                        taken.Values ? 0 : tuples);
+  if (taken.Values) {
+    array->SetVoidArray(taken.Values.release(), static_cast<vtkIdType>(numbers), 0,
+                        vtkAbstractArray::VTK_DATA_ARRAY_FREE);
+  }
+  array->SetArrayFreeFunction(TakeBack);
+  const std::lock_guard<std::mutex> guard(AllLoans().Lock);
+  AllLoans().ByAddress[array->GetVoidPointer(0)] = {spare, BytesOf(array)};
+  return array;
 }
 
 } // namespace
@@ -84,14 +144,7 @@ whorl_tensor Workspace::Scratch(whorl_type type, bool isComplex, const Shape &sh
 }
 
 whorl_tensor Workspace::Result(whorl_type type, bool isComplex, const Shape &shape, vtkIdType tuples) {
-  const double numbers = NumbersIn(isComplex, shape), components = numbers / static_cast<double>(tuples);
-  const double bytes = numbers * static_cast<double>(whorl_type_size(type));
-  if (components > INT_MAX || (bytes > 0x1p28 && bytes > static_cast<double>(whorl_host_memory()))) {
-    throw Error("The result needs " + std::to_string(static_cast<int64_t>(bytes / 0x1p20)) +
-                " MiB of memory, more than is free. Use fewer components or a smaller part of the input.");
-  }
-  this->Output =
-      NewArray("", type == WHORL_FLOAT64 ? VTK_DOUBLE : VTK_FLOAT, static_cast<int>(components), tuples);
+  this->Output = NewResult(this->Spare, type, NumbersIn(isComplex, shape), tuples);
   if (!this->OnGPU()) {
     return TensorAt(this->Output->GetVoidPointer(0), type, isComplex, false, shape);
   }

@@ -7,6 +7,8 @@
 
 #include <whorl/tensor.h>
 
+#include <cstdlib>
+
 namespace whorl {
 
 using Shape = std::vector<int64_t>;
@@ -26,10 +28,18 @@ struct Numbers {
 /// The same contiguous entries in another shape.
 whorl_tensor Reshaped(whorl_tensor tensor, const Shape &shape);
 
+/// The memory of a filter's last result, once VTK has released it. The next result takes it if it is that size,
+/// since the first touch of new memory costs as much as a pass over it.
+struct SpareMemory {
+  std::unique_ptr<void, void (*)(void *)> Values{nullptr, std::free};
+  size_t Bytes = 0;
+};
+
 /// Owns the memory of the tensors that it returns. On the GPU they lie on the device.
 class Workspace {
 public:
-  explicit Workspace(whorl_context *context) : Context(context) {}
+  Workspace(whorl_context *context, std::shared_ptr<SpareMemory> spare)
+      : Context(context), Spare(std::move(spare)) {}
 
   /// Of shape (tuples, entries).
   whorl_tensor Read(const Numbers &numbers);
@@ -46,6 +56,7 @@ private:
   whorl_tensor Read(vtkDataArray *array);
 
   whorl_context *Context;
+  std::shared_ptr<SpareMemory> Spare;
   std::vector<DeviceBuffer> Buffers;
   std::vector<ArrayView> Views;
   vtkSmartPointer<vtkDataArray> Output;
