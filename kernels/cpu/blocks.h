@@ -8,6 +8,14 @@
 #include <string.h>
 
 enum { BLOCK_REALS = 8192 / sizeof(real) };
+/* How far ahead to prefetch: a page, since the processor's own prefetching stops at the end of each. */
+enum { AHEAD = 4096 / sizeof(real) };
+
+INLINE void prefetch(const real *x, int count) {
+  for (int i = 0; i < count; i += 64 / sizeof(real)) {
+    __builtin_prefetch(x + i);
+  }
+}
 
 INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 INLINE int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }

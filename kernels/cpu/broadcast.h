@@ -1,6 +1,8 @@
 /* Broadcasts block by block. A block is a piece of the innermost loop, or several whole turns of it. */
 #include "blocks.h"
 
+enum { PIECE = BLOCK_REALS / 16 }; /* between prefetches */
+
 static void scatter_block(real *to, const real *from, block_shape shape) {
   for (int row = 0; row < shape.rows; ++row) {
     for (int column = 0; column < shape.columns; ++column) {
@@ -44,7 +46,12 @@ WORK(broadcast) {
     if (IS_COSTLY(a->operation)) {
       combine_costly(a->operation, rows * columns, x, y, out);
     } else {
-      combine_cheap(a->operation, rows * columns, x, y, out);
+      for (int done = 0; done < rows * columns; done += PIECE) {
+        const int count = int_min(PIECE, rows * columns - done);
+        prefetch(x + done + AHEAD, count);
+        prefetch(out + done + AHEAD, count);
+        combine_cheap(a->operation, count, x + done, y + done, out + done);
+      }
     }
     if (!direct) {
       scatter_block(a->out + at.offset[ARRAY_OUT], out, shape[ARRAY_OUT]);
