@@ -105,30 +105,29 @@ static void *measure(const weighing *w, whorl_engine engine) {
   return sizes;
 }
 
-/* One weight a tuple, on the engine; NULL if the axes' weights say everything. */
-static void *weigh_tuples(const weighing *w, whorl_engine engine, const whorl_mask masks[WHORL_MAX_MASKS]) {
-  bool masked = false;
+/* The state of each node, on the engine; NULL without masks. */
+static uint8_t *read_states(const weighing *w, whorl_engine engine, const whorl_mask masks[WHORL_MAX_MASKS]) {
   for (int i = 0; i < WHORL_MAX_MASKS; ++i) {
-    masked |= masks[i].array.data != NULL;
+    if (masks[i].array.data) {
+      uint8_t *states = whorl_allocate(engine, (size_t)w->nodes.count);
+      whorl_grid_read_masks(w->grid, engine, masks, states);
+      return states;
+    }
   }
+  return NULL;
+}
+
+/* One weight a tuple, on the engine; NULL if the axes' weights and the states say everything. */
+static void *weigh_tuples(const weighing *w, whorl_engine engine, const uint8_t *states) {
   const bool measured = w->by_size && w->spec->positions.data;
-  if (!masked && !measured) {
+  if (!measured && (!states || w->nodes.count == w->tuples.count)) {
     return NULL;
   }
-  uint8_t *states = masked ? whorl_allocate(engine, (size_t)w->nodes.count) : NULL;
-  if (masked) {
-    whorl_grid_read_masks(w->grid, engine, masks, states);
-  }
   void *sizes = measured ? measure(w, engine) : NULL, *weights = whorl_allocate_reals(engine, w->tuples.count);
-  if (!measured && w->nodes.count == w->tuples.count) {
-    run_weigh_states(engine, &(weigh_states_args){w->nodes.count, states, weights});
-  } else {
-    run_weigh_nodes(engine,
-                    &(weigh_nodes_args){whorl_lattice_make(w->tuples.n, NULL), w->cells, sizes,
-                                        w->grid->centering == WHORL_AT_POINTS, w->nodes, states, weights});
-  }
+  run_weigh_nodes(engine,
+                  &(weigh_nodes_args){whorl_lattice_make(w->tuples.n, NULL), w->cells, sizes,
+                                      w->grid->centering == WHORL_AT_POINTS, w->nodes, states, weights});
   whorl_release(engine, sizes);
-  whorl_release(engine, states);
   return weights;
 }
 
@@ -154,9 +153,11 @@ static void reduce_on(const weighing *w, const whorl_grid_reduction *how, const 
   }
   const whorl_engine engine = whorl_engine_for(context, result, a, &weights.each);
   weights.each.location = engine.backend == context->host ? WHORL_ON_HOST : WHORL_ON_DEVICE;
-  weights.each.data = weigh_tuples(w, engine, how->masks);
-  whorl_run_reduction(context, how->reduction, a, &weights, result);
+  uint8_t *states = read_states(w, engine, how->masks);
+  weights.each.data = weigh_tuples(w, engine, states);
+  whorl_run_reduction(context, how->reduction, a, &weights, weights.each.data ? NULL : states, result);
   whorl_release(engine, weights.each.data);
+  whorl_release(engine, states);
   free(tables);
 }
 

@@ -58,19 +58,29 @@ static bool check_weights(whorl_context *context, const whorl_weights *weights, 
   return whorl_ok(context);
 }
 
-/* A variance takes two passes, since a sum of squares about 0 loses a small spread round a large mean. */
-static void reduce_views(whorl_engine engine, int reduction, const whorl_view *a, const whorl_view *each,
-                         const double *const along[VIEW_AXES], const whorl_view *out) {
+/* On the engine. `each` also gives the strides of the states. */
+typedef struct {
+  whorl_view each;
+  const uint8_t *states;
+  const double *along[VIEW_AXES];
+} staged_weights;
+
+/* A variance takes two passes, since a sum of squares about 0 loses a small spread round a large mean. For
+ * floats the GPU merges the variances of small parts instead: their means, in double, have digits to spare. */
+static void reduce_views(whorl_engine engine, int reduction, const whorl_view *a, const staged_weights *w,
+                         const whorl_view *out) {
   whorl_view kept = *a, reduced = *a;
   for (int axis = 0; axis < VIEW_AXES; ++axis) {
     (out->shape[axis] == 1 ? &kept : &reduced)->shape[axis] = 1;
   }
-  reduce_args args = {.kept = whorl_nest_of((const whorl_view *[]){&kept, each, out}, ARRAY_A, NULL),
-                      .reduced = whorl_nest_of((const whorl_view *[]){&reduced, each, NULL}, ARRAY_A, along),
+  reduce_args args = {.kept = whorl_nest_of((const whorl_view *[]){&kept, &w->each, out}, ARRAY_A, NULL),
+                      .reduced =
+                          whorl_nest_of((const whorl_view *[]){&reduced, &w->each, NULL}, ARRAY_A, w->along),
                       .a = a->data,
-                      .weights = each->data,
+                      .weights = w->each.data,
+                      .states = w->states,
                       .out = out->data};
-  if (reduction == REDUCE_VARIANCE) {
+  if (reduction == REDUCE_VARIANCE && (engine.is_double || engine.backend->target != WHORL_TARGET_CUDA)) {
     args.means = whorl_allocate(engine, (size_t)args.kept.count * sizeof *args.means);
     args.reduction = REDUCE_MEAN;
     run_reduce(engine, &args);
@@ -81,13 +91,13 @@ static void reduce_views(whorl_engine engine, int reduction, const whorl_view *a
 }
 
 /* The mean square of a complex number is the sum of those of its parts. */
-static void reduce_squares(whorl_engine engine, int reduction, const whorl_view *a, const whorl_view *each,
-                           const double *const along[VIEW_AXES], const whorl_view *out) {
+static void reduce_squares(whorl_engine engine, int reduction, const whorl_view *a, const staged_weights *w,
+                           const whorl_view *out) {
   whorl_view parts = *out;
   parts.shape[PARTS] = 2;
   parts.stride[PARTS] = 1;
   parts = whorl_view_like(engine, &parts);
-  reduce_views(engine, reduction, a, each, along, &parts);
+  reduce_views(engine, reduction, a, w, &parts);
   whorl_view imaginary = parts;
   imaginary.data = whorl_reals_at(engine, parts.data, 1);
   whorl_combine(engine, reduction == REDUCE_RMS ? OP_HYPOT : OP_ADD, &parts, &imaginary, out);
@@ -95,29 +105,31 @@ static void reduce_squares(whorl_engine engine, int reduction, const whorl_view 
 }
 
 void whorl_run_reduction(whorl_context *context, whorl_reduction reduction, const whorl_tensor *a,
-                         const whorl_weights *weights, const whorl_tensor *result) {
+                         const whorl_weights *weights, const uint8_t *states, const whorl_tensor *result) {
   if (!whorl_ok(context) || whorl_is_empty(result)) {
     return;
   }
-  const whorl_engine engine = whorl_engine_for(context, result, a, weights->each.data ? &weights->each : NULL);
+  const whorl_engine engine =
+      whorl_engine_for(context, result, a, weights->each.data || states ? &weights->each : NULL);
   const whorl_view out = whorl_view_result(engine, result),
                    in = whorl_view_input(engine, a, false, &out, false);
-  const whorl_view each =
-      weights->each.data ? whorl_view_input(engine, &weights->each, false, &out, false) : (whorl_view){0};
+  staged_weights w = {.states = states};
+  if (weights->each.data || states) {
+    w.each =
+        states ? whorl_view_of(&weights->each) : whorl_view_input(engine, &weights->each, false, &out, false);
+  }
   whorl_staged tables[WHORL_MAX_RANK];
-  const double *along[VIEW_AXES] = {0};
   for (int axis = 0; axis < a->rank; ++axis) {
     tables[axis] = whorl_stage(engine, &(whorl_array){weights->along[axis], WHORL_FLOAT64, 1, WHORL_ON_HOST},
                                a->shape[axis]);
-    along[PARTS - a->rank + axis] = tables[axis].view.data;
+    w.along[PARTS - a->rank + axis] = tables[axis].view.data;
   }
-  (a->is_complex == result->is_complex ? reduce_views : reduce_squares)(engine, (int)reduction, &in, &each,
-                                                                        along, &out);
+  (a->is_complex == result->is_complex ? reduce_views : reduce_squares)(engine, (int)reduction, &in, &w, &out);
   for (int axis = 0; axis < a->rank; ++axis) {
     whorl_unstage(engine, tables[axis]);
   }
   whorl_release(engine, in.buffer);
-  whorl_release(engine, each.buffer);
+  whorl_release(engine, w.each.buffer);
   whorl_view_deliver(context, engine, out, result);
 }
 
@@ -127,7 +139,7 @@ whorl_status whorl_reduce(whorl_context *context, whorl_reduction reduction, con
   static const whorl_weights none;
   weights = weights ? weights : &none;
   if (whorl_check_reduction(context, reduction, a, result) && check_weights(context, weights, a, result)) {
-    whorl_run_reduction(context, reduction, a, weights, result);
+    whorl_run_reduction(context, reduction, a, weights, NULL, result);
   }
   return whorl_end(context);
 }

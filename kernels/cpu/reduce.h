@@ -2,7 +2,10 @@
  * neighbouring outputs, or, if memory runs along the reduced loop, lanes that are merged at the end. */
 #include "blocks.h"
 
-enum { TILE = 1024, NARROW = 64, ROWS_AT_ONCE = 4, ENOUGH_TASKS = 64 };
+#include <stdlib.h>
+
+enum { TILE = 1024, NARROW = 64, ROWS_AT_ONCE = 4, ENOUGH_TASKS = 64, NEIGHBOURS = 32 };
+enum { CHUNK = 16 }; /* numbers between prefetches; a burst of them would stall the sums */
 
 typedef struct {
   reduce_args a;
@@ -17,11 +20,42 @@ typedef struct {
 
 typedef struct {
   _Alignas(64) double value[TILE], weight[TILE], origin[TILE], factor[TILE];
+  _Alignas(64) real shown[ROWS_AT_ONCE * TILE];
   block_buffer numbers, weights;
+  double common_weight; /* that every entry has besides its own */
   int columns, rows;
   int64_t first; /* output number */
   nest_place at;
 } tile_state;
+
+INLINE real gap_of(uint8_t state) { return state == NODE_VALID ? (real)-0.0 : NAN; }
+
+/* Copies a contiguous block with NaN for its invalid nodes, which a reduction then leaves out. `shape` is that
+ * of the states. */
+static __attribute__((noinline)) const real *hide_invalid(real *restrict to, const real *restrict x,
+                                                          const uint8_t *restrict states, block_shape shape) {
+  if (block_is_contiguous(shape)) {
+    for (int i = 0; i < shape.rows * shape.columns; ++i) {
+      to[i] = x[i] + gap_of(states[i]);
+    }
+  } else if (shape.columns == 3 && shape.column_stride == 0 && shape.row_stride == 1) {
+    for (int64_t row = 0; row < shape.rows; ++row) {
+      FOR_AXES(c) {
+        to[3 * row + c] = gap_of(states[row]);
+      }
+    }
+    for (int i = 0; i < shape.rows * 3; ++i) {
+      to[i] += x[i];
+    }
+  } else {
+    for (int row = 0, i = 0; row < shape.rows; ++row) {
+      for (int column = 0; column < shape.columns; ++column, ++i) {
+        to[i] = x[i] + gap_of(states[row * shape.row_stride + column * shape.column_stride]);
+      }
+    }
+  }
+  return to;
+}
 
 static reduce_plan plan_reduction(const reduce_args *a) {
   reduce_plan plan = {.a = *a, .rows = 1, .lanes = 1};
@@ -59,6 +93,7 @@ INLINE void begin_tile(int form, const reduce_plan *plan, int64_t number, tile_s
   for (int array = 0; array < NEST_ARRAYS; ++array) {
     tile->at.offset[array] += column * kept->stride[array] + row * kept[1].stride[array];
   }
+  tile->common_weight = 0;
   const int outputs = tile->columns * tile->rows;
   for (int i = 0; i < outputs * plan->lanes; ++i) {
     tile->value[i] = empty_value(form);
@@ -85,6 +120,10 @@ INLINE void absorb_tile(int form, const reduce_plan *plan, tile_state *tile, nes
   const int lanes = (int)least(plan->lanes, along->extent - index), outputs = tile->columns * tile->rows;
   const real *x = gather_block(&tile->numbers, a->a + at.offset[ARRAY_A] + index * along->stride[ARRAY_A],
                                tile_shape(plan, tile, ARRAY_A, lanes));
+  if (a->states) {
+    x = hide_invalid(tile->shown, x, a->states + at.offset[ARRAY_B] + index * along->stride[ARRAY_B],
+                     tile_shape(plan, tile, ARRAY_B, lanes));
+  }
   double *factor = tile->factor;
   const double weight = along->weight && !plan->spread ? at.weight * along->weight[index] : at.weight;
   const double *spread = plan->spread ? plan->spread + index * outputs : NULL;
@@ -104,14 +143,17 @@ INLINE void absorb_tile(int form, const reduce_plan *plan, tile_state *tile, nes
  * `each` tile, or `spread` over their entries, or neither. */
 INLINE void absorb_tiles(int form, bool trusted, tile_state *tile, int size, const real *x, int64_t stride,
                          int64_t ahead, double weight, const double *each, const double *spread) {
-  double factor[ROWS_AT_ONCE];
-  UNROLL for (int row = 0; row < ROWS_AT_ONCE; ++row) { factor[row] = each ? weight * each[row] : weight; }
-  for (int from = 0; from < size; from += 2 * NARROW) {
-    const int to = int_min(from + 2 * NARROW, size);
+  double factor[ROWS_AT_ONCE], all = 0;
+  UNROLL for (int row = 0; row < ROWS_AT_ONCE; ++row) {
+    factor[row] = each ? weight * each[row] : weight;
+    all += factor[row];
+  }
+  const bool alike = trusted && !spread; /* every entry gains the same weight */
+  tile->common_weight += alike ? all : 0;
+  for (int from = 0; from < size; from += CHUNK) {
+    const int to = int_min(from + CHUNK, size);
     for (int row = 0; row < ROWS_AT_ONCE; ++row) { /* the processor does not foresee this order of reads */
-      for (int i = from; i < to; i += 64 / sizeof(real)) {
-        __builtin_prefetch(x + ahead + row * stride + i);
-      }
+      prefetch(x + ahead + row * stride + from, to - from);
     }
     INDEPENDENT for (int i = from; i < to; ++i) {
       double value = tile->value[i], total_weight = tile->weight[i];
@@ -120,7 +162,9 @@ INLINE void absorb_tiles(int form, bool trusted, tile_state *tile, int size, con
                tile->origin[i], &value, &total_weight);
       }
       tile->value[i] = value;
-      tile->weight[i] = total_weight;
+      if (!alike) {
+        tile->weight[i] = total_weight;
+      }
     }
   }
 }
@@ -135,7 +179,7 @@ INLINE void absorb_steps(int form, bool trusted, const reduce_plan *plan, tile_s
                      block_is_contiguous(tile_shape(plan, tile, ARRAY_A, plan->lanes));
   const bool jumps = a->reduced.depth > 1 && along->extent * stride <= 4 * BLOCK_REALS;
   const int64_t ahead = jumps                                ? along[1].stride[ARRAY_A]
-                        : plan->lanes > 1 || stride < NARROW ? BLOCK_REALS / 2
+                        : plan->lanes > 1 || stride < NARROW ? AHEAD
                                                              : reach * stride;
   int64_t outer = step > 0 ? step / plan->inner_steps : 0, index = (step - outer * plan->inner_steps) * reach;
   for (; step < end; ++outer, index = 0) {
@@ -152,7 +196,15 @@ INLINE void absorb_steps(int form, bool trusted, const reduce_plan *plan, tile_s
       } else if (plan->spread) {
         absorb_tiles(form, true, tile, size, x, size, ahead, at.weight, NULL, plan->spread + index * stride);
       } else if (!trusted) {
-        absorb_tiles(form, false, tile, size, x, plan->lanes * stride, ahead, at.weight, each, NULL);
+        const int joined = plan->lanes > 1 ? ROWS_AT_ONCE : 1; /* tiles that follow each other in memory */
+        for (int64_t row = 0; a->states && row < ROWS_AT_ONCE; row += joined) {
+          prefetch(x + row * stride + ahead, joined * size);
+          hide_invalid(tile->shown + row * size, x + row * stride,
+                       a->states + at.offset[ARRAY_B] + (index + row) * along->stride[ARRAY_B],
+                       tile_shape(plan, tile, ARRAY_B, joined * plan->lanes));
+        }
+        absorb_tiles(form, false, tile, size, a->states ? tile->shown : x,
+                     a->states ? size : plan->lanes * stride, a->states ? 0 : ahead, at.weight, each, NULL);
       } else if (at.weight == 1 && !each) {
         absorb_tiles(form, true, tile, size, x, plan->lanes * stride, ahead, 1, NULL, NULL);
       } else {
@@ -183,7 +235,7 @@ static void end_tile(const reduce_plan *plan, int64_t part, const tile_state *ti
   for (int row = 0, i = 0; row < tile->rows; ++row) {
     const int64_t offset = tile->at.offset[ARRAY_OUT] + row * kept[1].stride[ARRAY_OUT];
     for (int column = 0; column < tile->columns; ++column, ++i) {
-      const tally total = {tile->value[i], tile->weight[i]};
+      const tally total = {tile->value[i], tile->weight[i] + plan->lanes * tile->common_weight};
       if (plan->partial) {
         plan->partial[part * plan->a.kept.count + tile->first + i] = total;
       } else {
@@ -196,7 +248,7 @@ static void end_tile(const reduce_plan *plan, int64_t part, const tile_state *ti
 /* Numbers are trusted to be finite until a tile shows otherwise, which is then done again. */
 INLINE void reduce_tasks(int form, const reduce_plan *plan, int64_t begin, int64_t end) {
   tile_state tile;
-  bool trusted = true;
+  bool trusted = !plan->a.states;
   int64_t part = begin / plan->tiles, number = begin % plan->tiles;
   for (int64_t task = begin; task < end; ++part, number = 0) {
     const int64_t first = plan->steps * part / plan->parts, last = plan->steps * (part + 1) / plan->parts;
@@ -222,50 +274,79 @@ static bool has_short_rows(const reduce_args *a) {
          along->extent <= TILE / 2 && !along->weight && !a->weights;
 }
 
-INLINE double trusted_row(int form, const real *x, int length, double origin, int64_t ahead) {
+INLINE tally absorb_row(int form, bool trusted, const real *x, int length, double origin, int64_t ahead) {
   enum { SIDE_BY_SIDE = 8 };
-  double total = empty_value(form), unused = 0;
+  tally total = {empty_value(form), 0};
   int i = 0;
   if (length >= SIDE_BY_SIDE) {
-    double lanes[SIDE_BY_SIDE];
-    UNROLL for (int lane = 0; lane < SIDE_BY_SIDE; ++lane) { lanes[lane] = total; }
+    double values[SIDE_BY_SIDE], weights[SIDE_BY_SIDE] = {0};
+    UNROLL for (int lane = 0; lane < SIDE_BY_SIDE; ++lane) { values[lane] = total.value; }
     for (; i + SIDE_BY_SIDE <= length; i += SIDE_BY_SIDE) {
       __builtin_prefetch(x + i + ahead);
       _Pragma("omp simd") for (int lane = 0; lane < SIDE_BY_SIDE; ++lane) {
-        double weight = 0;
-        absorb(form, true, x[i + lane], 1, origin, &lanes[lane], &weight);
+        absorb(form, trusted, x[i + lane], 1, origin, &values[lane], &weights[lane]);
       }
     }
     UNROLL for (int lane = 0; lane < SIDE_BY_SIDE / 2; ++lane) {
-      total = merge_values(form, total, merge_values(form, lanes[lane], lanes[lane + SIDE_BY_SIDE / 2]));
+      const int other = lane + SIDE_BY_SIDE / 2;
+      total = merge_tallies(
+          form, total,
+          (tally){merge_values(form, values[lane], values[other]), weights[lane] + weights[other]});
     }
   }
-  _Pragma("GCC unroll 1") for (; i < length; ++i) { absorb(form, true, x[i], 1, origin, &total, &unused); }
-  return total;
+  _Pragma("GCC unroll 1") for (; i < length; ++i) {
+    absorb(form, trusted, x[i], 1, origin, &total.value, &total.weight);
+  }
+  return (tally){total.value, trusted ? length : total.weight};
+}
+
+/* Outputs whose rows lie side by side take them in turn, so that memory is read in long runs. */
+INLINE int group_size(const reduce_args *a) {
+  const nest_loop *along = a->reduced.loop;
+  const bool interleaved =
+      a->reduced.depth == 1 || llabs(a->kept.loop->stride[ARRAY_A]) < llabs(along[1].stride[ARRAY_A]);
+  return interleaved ? (int)least(NEIGHBOURS, least(BLOCK_REALS / along->extent,
+                                                    divide_up(a->kept.count, ENOUGH_TASKS / 2)))
+                     : 1;
 }
 
 INLINE void reduce_rows(int form, const reduce_args *a, int64_t begin, int64_t end) {
-  const int length = (int)a->reduced.loop->extent;
+  const nest_loop *along = a->reduced.loop;
+  const int length = (int)along->extent, group = group_size(a);
   const int64_t rows = a->reduced.count / length;
-  const int64_t ahead =
-      rows > 1 ? a->reduced.loop[1].stride[ARRAY_A] * divide_up(BLOCK_REALS / 2, length) : BLOCK_REALS / 2;
-  for (int64_t output = begin; output < end; ++output) {
-    const nest_place start = nest_locate(&a->kept, 0, output);
-    const double origin = form == FORM_LINEAR ? 0 : origin_of(a, output);
-    tally total = {empty_value(form), 0};
+  const int64_t ahead = rows > 1 ? along[1].stride[ARRAY_A] * divide_up(AHEAD, (int64_t)group * length) : AHEAD;
+  _Alignas(64) real shown[TILE / 2];
+  nest_place starts[NEIGHBOURS];
+  tally totals[NEIGHBOURS];
+  double origins[NEIGHBOURS];
+  for (int64_t first = begin * group; first < end * group; first += group) {
+    const int outputs = (int)least(group, a->kept.count - first);
+    for (int i = 0; i < outputs; ++i) {
+      starts[i] = nest_locate(&a->kept, 0, first + i);
+      origins[i] = form == FORM_LINEAR ? 0 : origin_of(a, first + i);
+      totals[i] = (tally){empty_value(form), 0};
+    }
     for (int64_t number = 0; number < rows; ++number) {
       const nest_place at = nest_locate(&a->reduced, 1, number);
-      const real *x = a->a + start.offset[ARRAY_A] + at.offset[ARRAY_A];
-      tally row = {trusted_row(form, x, length, origin, ahead), length};
-      if (!(fabs(row.value) < INFINITY)) {
-        row = (tally){empty_value(form), 0};
-        for (int i = 0; i < length; ++i) {
-          absorb(form, false, x[i], 1, origin, &row.value, &row.weight);
+      for (int i = 0; i < outputs; ++i) {
+        const real *x = a->a + starts[i].offset[ARRAY_A] + at.offset[ARRAY_A];
+        tally row = {NAN, 0};
+        if (a->states) {
+          prefetch(x + ahead, length);
+          x = hide_invalid(shown, x, a->states + starts[i].offset[ARRAY_B] + at.offset[ARRAY_B],
+                           (block_shape){length, 1, along->stride[ARRAY_B], 0});
+        } else {
+          row = absorb_row(form, true, x, length, origins[i], ahead);
         }
+        if (!(fabs(row.value) < INFINITY)) {
+          row = absorb_row(form, false, x, length, origins[i], 0);
+        }
+        totals[i] = merge_row(form, totals[i], row, at.weight);
       }
-      total = merge_row(form, total, row, at.weight);
     }
-    write_reduction(a, output, start.offset[ARRAY_OUT], total);
+    for (int i = 0; i < outputs; ++i) {
+      write_reduction(a, first + i, starts[i].offset[ARRAY_OUT], totals[i]);
+    }
   }
 }
 
@@ -294,7 +375,7 @@ LAUNCHER(reduce) {
   const reduce_args *a = args;
   const int64_t outputs = a->kept.count, weight = outputs * a->reduced.count / 8;
   if (has_short_rows(a)) {
-    whorl_cpu_run(rows[FORM_OF(a->reduction)], a, outputs, weight, 0, NULL);
+    whorl_cpu_run(rows[FORM_OF(a->reduction)], a, divide_up(outputs, group_size(a)), weight, 0, NULL);
     return;
   }
   reduce_plan plan = plan_reduction(a);

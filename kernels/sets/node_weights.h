@@ -69,16 +69,4 @@ INLINE void weigh_nodes(const weigh_nodes_args *a, site s) {
 }
 SITE_KERNEL(weigh_nodes)
 
-/* The same, if there are no sizes and no repeated plane. */
-typedef struct {
-  int64_t count;
-  const uint8_t *states;
-  real *weights;
-} weigh_states_args;
-
-INLINE void weigh_states(const weigh_states_args *a, int64_t node) {
-  a->weights[node] = a->states[node] == NODE_VALID;
-}
-ITEM_KERNEL(weigh_states)
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "kernel.h"
 #include "nest.h"
+#include "node_state.h"
 
 /* In the order of whorl_reduction. */
 enum { REDUCE_MEAN, REDUCE_SUM, REDUCE_MINIMUM, REDUCE_MAXIMUM, REDUCE_RMS, REDUCE_VARIANCE };
@@ -18,8 +19,9 @@ typedef struct {
   loop_nest kept, reduced;
   int reduction;
   const real *a;
-  const real *weights; /* ARRAY_B; may be NULL */
-  double *means;       /* by output number: a mean is written here instead, and a variance reads it; or NULL */
+  const real *weights;   /* ARRAY_B; may be NULL */
+  const uint8_t *states; /* ARRAY_B, in place of the weights: only valid nodes count; may be NULL */
+  double *means; /* by output number: a mean is written here instead, and a variance reads it; or NULL */
   real *out;
 } reduce_args;
 

@@ -72,6 +72,24 @@ class Reduce(unittest.TestCase):
         api.reduce(self.context, "variance", 1e9 + np.tile([-0.5, 0.5], 5000), result)
         self.assertEqual(result, 0.25)
 
+    def test_variance_of_floats_ignores_an_outlier_of_no_weight(self):
+        a = (1000 + self.rng.random((3, 50_001)) / 100).astype(np.float32)
+        a[0], a[1:, 0] = a[0, 0], 1e12
+        along, result = np.r_[1e-40, np.ones(50_000)], np.zeros((3, 1), np.float32)
+        api.reduce(self.context, "variance", a, result, [None, along])
+        np.testing.assert_allclose(result[1:], reference("variance", a, along, (1,))[1:], 1e-7)
+        self.assertLess(result[0, 0], 1e-20)
+
+    def test_many_short_rows_and_columns(self):
+        for case, n in enumerate([1, 2, 3, 4, 5, 12, 13, 24, 25, 49, 63, 64] * 4):
+            reduction, axis = api.REDUCTIONS[(case + case // 12) % 6], case // 24
+            a = numbers(self.rng, (2051, n) if axis else (n, 2051), pick(self.rng, FLOATS[:2]))
+            a[self.rng.random(a.shape) < 0.1] = np.nan
+            expected = reference(reduction, a, 1, (axis,))
+            result = room_for(self.rng, expected.shape, a.dtype)
+            api.reduce(self.context, reduction, a, result)
+            assert_result(result, expected, 2 if a.dtype == np.float32 else 200, f"{reduction} {a.shape}")
+
     def test_a_run_repeats_bit_for_bit(self):
         a, results = numbers(self.rng, (300_001, 3), float), np.zeros((4, 3))
         for result in results:
@@ -142,6 +160,18 @@ class GridReduce(unittest.TestCase):
                 np.testing.assert_allclose(
                     found, reference(reduction, a, weights, axes), 1e-9, 1e-12, err_msg=str(case)
                 )
+
+    def test_masks_on_grids_of_many_tiles(self):
+        rng = self.rng
+        for case in range(63):
+            sides = pick(rng, [(9, 70, 131), (37, 5, 600), (3, 400, 11)])
+            lines = [np.arange(n) ** pick(rng, [1.0, 1.5]) for n in sides[::-1]]
+            axes, reduction = tuple(np.flatnonzero((case % 7 + 1) & np.array([1, 2, 4]))), pick(rng, api.REDUCTIONS)
+            a = rng.standard_normal((*sides, case % 3 + 1))
+            mask = np.uint8(rng.random((*sides, 1)) < 0.8)
+            weights = mask * (1 if reduction == "sum" else product(*map(trapezoid, lines)))
+            found = self.reduced(np.where(mask, a, 1e30), axes, lines, reduction, "cell size", mask=mask)
+            np.testing.assert_allclose(found, reference(reduction, a, weights, axes), 1e-9, 1e-11, str(case))
 
     def test_ends_of_evenly_spaced_axes(self):
         lines = [np.linspace(0, 1, 7), np.linspace(0, 1, 6) ** 2, np.linspace(2, 1, 5)]
