@@ -20,7 +20,7 @@ INLINE int64_t entry_offset(const matrix_batch *m, int row, int column) {
   return row * m->row_stride + column * m->column_stride;
 }
 
-INLINE matrix_batch transposed(matrix_batch m) {
+HOST_INLINE matrix_batch transposed(matrix_batch m) {
   const matrix_batch turned = {m.data,          m.columns,    m.rows,      m.point_stride,
                                m.column_stride, m.row_stride, m.conjugate, false};
   return m.symmetric ? m : turned;

@@ -1,5 +1,5 @@
 /* A team of 1 to 32 threads solves each system in shared memory, taking its rows in turn. */
-#include "staging.cuh"
+#include "teams.cuh"
 
 namespace {
 
@@ -193,10 +193,16 @@ __global__ void __launch_bounds__(BLOCK) solve_in_registers(const __grid_constan
 }
 
 void launch_elimination(whorl_backend *backend, const eliminate_args &a) {
-  if (a.b.columns == 1 && (a.a.rows == 3 || (a.a.rows == 4 && !a.is_complex))) {
-    const auto three = a.is_complex ? solve_in_registers<true, 3> : solve_in_registers<false, 3>;
-    launch(backend, a.a.rows == 3 ? three : solve_in_registers<false, 4>, divide_up(a.count, BLOCK), BLOCK, 0,
-           a);
+  void (*const smallest[2][5])(eliminate_args) = {
+      {nullptr, nullptr, solve_in_registers<false, 2>, solve_in_registers<false, 3>,
+       solve_in_registers<false, 4>},
+      {nullptr, nullptr, solve_in_registers<true, 2>, solve_in_registers<true, 3>, nullptr}};
+  if (a.b.columns == 1 && a.a.rows <= 4 && smallest[a.is_complex][a.a.rows]) {
+    launch(backend, smallest[a.is_complex][a.a.rows], divide_up(a.count, BLOCK), BLOCK, 0, a);
+    return;
+  }
+  if (!a.is_complex && a.a.rows >= 6) { /* complex rows crowd the registers */
+    launch_teams(backend, a);
     return;
   }
   const int width = 1 + a.is_complex, pitch = (a.a.rows + a.b.columns) | 1;
@@ -212,7 +218,8 @@ void launch_elimination(whorl_backend *backend, const eliminate_args &a) {
     systems /= 2;
   }
   const EliminationPlan plan = {
-      a, EntryOrder(a.a), EntryOrder(a.b), EntryOrder(a.out), team, systems, {size, pitch * width, width}};
+      a,       EntryOrder(a.a, width),      EntryOrder(a.b, width), EntryOrder(a.out, width), team,
+      systems, {size, pitch * width, width}};
   launch(backend, a.is_complex ? solve_staged<true> : solve_staged<false>, divide_up(a.count, systems),
          systems * team, systems * size * sizeof(real), plan);
 }

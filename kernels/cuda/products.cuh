@@ -13,18 +13,15 @@ struct StagedInput {
   Divisor packs_per_line;
   SharedStrides strides;
 
-  StagedInput(const matrix_batch &m, int width, bool read_once) : order(m), size(m.rows * m.columns * width) {
+  StagedInput(const matrix_batch &m, int width, bool read_once)
+      : order(m, width), size(m.rows * m.columns * width) {
     const int line = static_cast<int>(order.line.value) * width;
-    const int64_t along = order.down_columns ? m.row_stride : m.column_stride;
-    const int64_t across = order.down_columns ? m.column_stride : m.row_stride;
     const auto position = reinterpret_cast<uintptr_t>(m.data) / sizeof(real);
     aligned = line % PACK == 0 && position % PACK == 0;
     /* Gaps slow the copy, the more so the shorter the lines. Packs that are read once do better without. */
     const bool collides =
         aligned && m.point_stride ? !read_once && line % (8 * PACK) == 0 : line % (2 * PACK) == 0;
-    in_packs = !m.symmetric && (line == width || along == width) && (line == size || across == line) &&
-               (m.point_stride == size || m.point_stride == 0) && position % width == 0 &&
-               (aligned || !collides);
+    in_packs = order.contiguous && position % width == 0 && (aligned || !collides);
     aligned &= in_packs;
     const int pitch = in_packs ? line + (collides ? PACK : 0) : (line / width | 1) * width;
     packs_per_line = Divisor(in_packs && collides ? line / PACK : SHARED_REALS);
@@ -39,14 +36,11 @@ struct StagedInput {
 struct ProductPlan {
   matrix_product_args p;
   StagedInput a, b;
-  int points, b_start;  /* of a block */
-  Divisor across, down; /* threads for one result */
-  bool packed;          /* a's rows and b's columns can be read in packs */
-  bool whole_numbers;   /* a complex result can be written in one access */
-};
-
-struct alignas(16) Pack {
-  real value[PACK];
+  int points, b_start;          /* of a block */
+  Divisor across, down;         /* threads for one result */
+  int64_t out_across, out_down; /* strides between a thread's entries of the result */
+  bool packed;                  /* a's rows and b's columns can be read in packs */
+  bool whole_numbers;           /* a complex result can be written in one access */
 };
 
 template <bool COMPLEX>
@@ -110,15 +104,17 @@ __global__ void __launch_bounds__(BLOCK) multiply_staged(const __grid_constant__
     } else {
       sum_entries<COMPLEX, TILE>(plan, p.a.columns, a, b, sums);
     }
-    UNROLL for (int t = 0; t < TILE * TILE; ++t) {
-      const int i = row + t / TILE * down, j = column + t % TILE * across;
-      if (TILE == 1 || (i < p.out.rows && j < p.out.columns)) {
-        real *to =
-            p.out.data + (first + point) * p.out.point_stride + i * p.out.row_stride + j * p.out.column_stride;
-        const cplx value = product_value(COMPLEX, &p, sums[t / TILE][t % TILE]);
-        if (COMPLEX && plan.whole_numbers) {
+    real *line = p.out.data + (first + point) * p.out.point_stride + row * p.out.row_stride +
+                 column * p.out.column_stride;
+    UNROLL for (int i = 0; i < TILE; ++i, line += plan.out_down) {
+      real *to = line;
+      UNROLL for (int j = 0; j < TILE; ++j, to += plan.out_across) {
+        const cplx value = product_value(COMPLEX, &p, sums[i][j]);
+        const bool inside =
+            (i == 0 || row + i * down < p.out.rows) & (j == 0 || column + j * across < p.out.columns);
+        if (inside && COMPLEX && plan.whole_numbers) {
           *reinterpret_cast<cplx *>(to) = value;
-        } else {
+        } else if (inside) {
           put_number(COMPLEX, to, value);
         }
       }
@@ -166,7 +162,17 @@ void launch_product(whorl_backend *backend, const matrix_product_args &p) {
   }
   const bool packed = a.aligned && b.aligned && !a.order.down_columns && b.order.down_columns;
   const bool whole_numbers = reinterpret_cast<uintptr_t>(p.out.data) % sizeof(cplx) == 0;
-  const ProductPlan plan = {p, a, b, points, a.reals(points), across, down, packed, whole_numbers};
+  const ProductPlan plan = {p,
+                            a,
+                            b,
+                            points,
+                            a.reals(points),
+                            across,
+                            down,
+                            across.value * p.out.column_stride,
+                            down.value * p.out.row_stride,
+                            packed,
+                            whole_numbers};
   void (*const kernels[2][3])(ProductPlan) = {
       {multiply_staged<false, 1>, multiply_staged<false, 2>, multiply_staged<false, 4>},
       {multiply_staged<true, 1>, multiply_staged<true, 2>, multiply_staged<true, 4>}};
@@ -174,6 +180,25 @@ void launch_product(whorl_backend *backend, const matrix_product_args &p) {
          (a.reals(points) + b.reals(points)) * sizeof(real), plan);
 }
 
-LAUNCHER_WITH_ARGS(matrix_product, launch_product(backend, a))
+/* Vectors that share a matrix go in groups, as the rows of a product with its transpose. A thread then uses
+ * each entry that it reads for several points. */
+void launch_grouped(whorl_backend *backend, matrix_product_args p) {
+  constexpr int GROUP = 32;
+  if (p.a.point_stride == 0 && p.out.columns == 1 && p.out.rows >= 4 &&
+      std::max(p.a.rows, p.a.columns) <= GROUP && p.count >= GROUP) {
+    const auto as_rows = [&](const matrix_batch &m) {
+      return matrix_batch{m.data,         GROUP,        m.rows,      GROUP * m.point_stride,
+                          m.point_stride, m.row_stride, m.conjugate, false};
+    };
+    const int64_t groups = p.count / GROUP;
+    launch_product(backend, {groups, p.is_complex, as_rows(p.b), transposed(p.a), as_rows(p.out)});
+    p.b.data += groups * GROUP * p.b.point_stride;
+    p.out.data += groups * GROUP * p.out.point_stride;
+    p.count %= GROUP;
+  }
+  launch_product(backend, p);
+}
+
+LAUNCHER_WITH_ARGS(matrix_product, launch_grouped(backend, a))
 
 } // namespace

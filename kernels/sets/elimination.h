@@ -1,5 +1,5 @@
-/* Solves small systems by Gaussian elimination with partial pivoting. The launchers hold each system as
- * the augmented matrix (a | b), and leave the multipliers below its diagonal. */
+/* Solves small systems by Gaussian elimination with partial pivoting. The launchers leave the multipliers
+ * below the diagonal, and most hold each system as the augmented matrix (a | b). */
 #ifndef WHORL_KERNELS_ELIMINATION_H
 #define WHORL_KERNELS_ELIMINATION_H
 

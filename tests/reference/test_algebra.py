@@ -64,7 +64,7 @@ class Algebra(unittest.TestCase):
             self.product(*sides[:2], pick(self.rng, [0, sides[2]]), pick(self.rng, FLOATS), int(self.rng.integers(4)))
 
     def test_one_matrix_for_many_vectors(self):
-        for n, dtype, flags in itertools.product([3, 4, 13], FLOATS, [0, api.ADJOINT_A]):
+        for n, dtype, flags in itertools.product([3, 4, 13, 16], FLOATS, [0, api.ADJOINT_A]):
             a, b = numbers(self.rng, (n, n), dtype), numbers(self.rng, (5003, n), dtype)
             self.check("matrix_vector", flags, [a, b], b @ as_read(a, flags).T, 8 * n, "rows")
 
