@@ -8,7 +8,7 @@ import numpy as np
 
 lib = c.CDLL(str(harness.BUILD / "lib" / "libwhorl.so"))
 lib.whorl_message.restype = lib.whorl_context_device_name.restype = c.c_char_p
-lib.whorl_context_take_peak_memory.restype = c.c_size_t
+lib.whorl_context_take_peak_memory.restype = lib.whorl_context_free_memory.restype = c.c_size_t
 lib.whorl_context_stream.restype = c.c_void_p
 
 TYPES = ["float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
@@ -69,6 +69,22 @@ class Context(Handle):
         super().__init__(None, lib.whorl_context_destroy)
         self.check(lib.whorl_context_create(["Auto", "GPU", "CPU"].index(device), 0, c.byref(self._as_parameter_)))
         self.name = lib.whorl_context_device_name(self).decode()
+
+
+class DeviceArray(Handle):
+    """A copy of a contiguous NumPy array in the memory of the context's device."""
+
+    def __init__(self, context, values):
+        super().__init__(context, lambda pointer: lib.whorl_device_free(context, pointer))
+        self.shape, self.dtype, self.size = values.shape, values.dtype, c.c_size_t(values.nbytes)
+        self.check(lib.whorl_device_allocate(context, self.size, c.byref(self._as_parameter_)))
+        self.check(lib.whorl_device_upload(context, self, c.c_void_p(values.ctypes.data), self.size))
+        self.address = self._as_parameter_.value
+
+    def get(self):
+        values = np.empty(self.shape, self.dtype)
+        self.check(lib.whorl_device_download(self.context, c.c_void_p(values.ctypes.data), self, self.size))
+        return values
 
 
 class Grid(Handle):

@@ -3,7 +3,7 @@
 import ctypes as c
 
 import numpy as np
-from capi import Array, Handle, lib, view
+from capi import Array, DeviceArray, Handle, lib, view
 
 STENCIL, CSR, CSR_64 = range(3)
 
@@ -60,15 +60,22 @@ class Minimum(c.Structure):
 
 def field_of(values):
     """A whorl_field over a contiguous complex array, which must outlive the call."""
+    if isinstance(values, DeviceArray):
+        return Field(Array(values.address, int(values.dtype == np.complex128), 2, 1))
     return Field(view(values.view(values.real.dtype), 2))
 
 
 def buffer_of(values):
-    """A whorl_field_buffer over a NumPy or a CuPy array."""
-    return Buffer(values.ctypes.data, 0) if isinstance(values, np.ndarray) else Buffer(values.data.ptr, 1)
+    return Buffer(values.address, 1) if isinstance(values, DeviceArray) else Buffer(values.ctypes.data, 0)
+
+
+def contiguous(values):
+    return values if isinstance(values, DeviceArray) else np.ascontiguousarray(values)
 
 
 class Operator(Handle):
+    """Results go to `out` where that is given. It, and a field, may be a DeviceArray."""
+
     def __init__(self, grid, double=False, storage=STENCIL):
         super().__init__(grid, lib.whorl_operator_destroy)
         self.complex, self.real = (np.complex128, np.float64) if double else (np.complex64, np.float32)
@@ -83,34 +90,34 @@ class Operator(Handle):
         self.check(lib.whorl_operator_refill(self, flow, c.byref(terms)))
         return self
 
-    def apply(self, field, shift=0.0):
-        field, result = np.ascontiguousarray(field), np.full(field.shape, np.nan, self.complex)
+    def apply(self, field, shift=0.0, out=None):
+        field, result = contiguous(field), out or np.full(field.shape, np.nan, self.complex)
         self.check(lib.whorl_operator_apply(self, c.c_double(shift), c.byref(field_of(field)), buffer_of(result)))
         return result
 
     def buffer(self, start, *shape):
         return np.full((*shape, *self.shape), np.nan if start is None else start, self.complex)
 
-    def solve(self, field, shift=0.0, start=None, **options):
+    def solve(self, field, shift=0.0, start=None, out=None, **options):
         """Each solver leaves its report in `convergence`."""
-        field, result, self.convergence = np.ascontiguousarray(field), self.buffer(start), Convergence()
+        field, result, self.convergence = contiguous(field), out or self.buffer(start), Convergence()
         options = SolveOptions(shift, warm_start=start is not None, **options)
         arguments = c.byref(field_of(field)), buffer_of(result), c.byref(self.convergence)
         self.check(lib.whorl_operator_solve(self, c.byref(options), *arguments))
         return result
 
-    def eigenmodes(self, count=1, start=None, modes=None, **options):
-        """The eigenvalues and the modes, which go to `modes` if that is given."""
-        modes, spectrum = self.buffer(start, count) if modes is None else modes, Spectrum()
+    def eigenmodes(self, count=1, start=None, out=None, **options):
+        """The eigenvalues and the modes."""
+        modes, spectrum = out or self.buffer(start, count), Spectrum()
         options = EigenOptions(count, warm_start=start is not None, **options)
         buffers = (Buffer * count)(*map(buffer_of, modes))
         self.check(lib.whorl_operator_eigenmodes(self, c.byref(options), buffers, c.byref(spectrum)))
         self.convergence = spectrum.convergence
         return np.array(spectrum.eigenvalues[:count]), modes
 
-    def minimise(self, coherence_length=0.0, start=None, **options):
+    def minimise(self, coherence_length=0.0, start=None, out=None, **options):
         """Psi and the energies."""
-        psi, minimum = self.buffer(start), Minimum()
+        psi, minimum = out or self.buffer(start), Minimum()
         options = MinimiseOptions(coherence_length, warm_start=start is not None, **options)
         self.check(lib.whorl_operator_minimise(self, c.byref(options), buffer_of(psi), c.byref(minimum)))
         self.convergence = minimum.convergence

@@ -34,6 +34,7 @@ class Lines(c.Structure):
 
 
 FIELDS = {"spinor": 4, "spin": 3, "tube_level": 1, "fit_velocity": 3, "gradient": 4}
+RESULTS = "spinor", "spin", "tube_level", "fit_velocity"  # those that the filter gives
 capi.lib.whorl_clebsch_defaults.restype = Options
 capi.lib.whorl_clebsch_summarise.restype = Summary
 SMOOTHNESS = capi.lib.whorl_clebsch_defaults().smoothness
@@ -52,10 +53,16 @@ class Map(capi.Handle):
             setattr(self, name, getattr(summary, name))
         self.energy, self.refinement = np.array(summary.energy[: summary.energy_count]), list(summary.refinement)
 
+    def export(self, names, out=None):
+        """The fields of these names, which go to `out` if that is given."""
+        real = float if self.parent.double else np.float32
+        out = out or [np.full((*self.parent.shape, FIELDS[name]), np.nan, real) for name in names]
+        addresses = {name: values.ctypes.data for name, values in zip(names, out, strict=True)}
+        self.check(capi.lib.whorl_clebsch_export(self, (c.c_void_p * len(FIELDS))(*map(addresses.get, FIELDS))))
+        return out
+
     def field(self, name):
-        values = np.full((*self.parent.shape, FIELDS[name]), np.nan, float if self.parent.double else np.float32)
-        pointers = (c.c_void_p * len(FIELDS))(*[values.ctypes.data if other == name else None for other in FIELDS])
-        self.check(capi.lib.whorl_clebsch_export(self, pointers))
+        (values,) = self.export([name])
         return values[..., 0] if FIELDS[name] == 1 else values
 
     def trace(self, count):

@@ -4,6 +4,7 @@ import ctypes as c
 from types import SimpleNamespace
 
 import capi
+import capi_operator
 import numpy as np
 
 
@@ -40,6 +41,16 @@ class Result(c.Structure):
     ]
 
 
+class ZeroLineSpec(c.Structure):
+    _fields_ = [
+        ("field", capi_operator.Field),
+        ("masks", capi.Mask * 4),
+        ("precision", c.c_int),
+        ("gauge", c.c_void_p),
+        ("strength", c.c_double),
+    ]
+
+
 def copy_lines(found):
     """The arrays of a whorl_lines."""
 
@@ -49,7 +60,7 @@ def copy_lines(found):
     offsets = copy(found.offsets, found.line_count + 1)
     return SimpleNamespace(
         lines=np.split(copy(found.points, found.point_count, 3), offsets[1:])[:-1],
-        swirl=copy(found.swirl, found.point_count),
+        swirl=copy(found.swirl, found.point_count) if found.swirl else None,
         **{
             name: copy(getattr(found, name), found.line_count)
             for name in ("filament_id", "circulation", "length", "closed")
