@@ -300,6 +300,11 @@ INLINE tally absorb_row(int form, bool trusted, const real *x, int length, doubl
   return (tally){total.value, trusted ? length : total.weight};
 }
 
+INLINE tally tally_row(int form, bool trusted, const real *x, int length, double origin, int64_t ahead) {
+  const tally row = trusted ? absorb_row(form, true, x, length, origin, ahead) : (tally){NAN, 0};
+  return fabs(row.value) < INFINITY ? row : absorb_row(form, false, x, length, origin, 0);
+}
+
 /* Outputs whose rows lie side by side take them in turn, so that memory is read in long runs. */
 INLINE int group_size(const reduce_args *a) {
   const nest_loop *along = a->reduced.loop;
@@ -315,6 +320,16 @@ INLINE void reduce_rows(int form, const reduce_args *a, int64_t begin, int64_t e
   const int length = (int)along->extent, group = group_size(a);
   const int64_t rows = a->reduced.count / length;
   const int64_t ahead = rows > 1 ? along[1].stride[ARRAY_A] * divide_up(AHEAD, (int64_t)group * length) : AHEAD;
+  if (a->reduced.depth == 1 && a->kept.depth == 1 &&
+      !a->states) { /* each row of a matrix: there is nothing to merge */
+    const nest_loop kept = a->kept.loop[0];
+    for (int64_t output = begin * group; output < least(end * group, kept.extent); ++output) {
+      write_reduction(a, output, output * kept.stride[ARRAY_OUT],
+                      tally_row(form, true, a->a + output * kept.stride[ARRAY_A], length,
+                                form == FORM_LINEAR ? 0 : origin_of(a, output), ahead));
+    }
+    return;
+  }
   _Alignas(64) real shown[TILE / 2];
   nest_place starts[NEIGHBOURS];
   tally totals[NEIGHBOURS];
@@ -330,17 +345,12 @@ INLINE void reduce_rows(int form, const reduce_args *a, int64_t begin, int64_t e
       const nest_place at = nest_locate(&a->reduced, 1, number);
       for (int i = 0; i < outputs; ++i) {
         const real *x = a->a + starts[i].offset[ARRAY_A] + at.offset[ARRAY_A];
-        tally row = {NAN, 0};
         if (a->states) {
           prefetch(x + ahead, length);
           x = hide_invalid(shown, x, a->states + starts[i].offset[ARRAY_B] + at.offset[ARRAY_B],
                            (block_shape){length, 1, along->stride[ARRAY_B], 0});
-        } else {
-          row = absorb_row(form, true, x, length, origins[i], ahead);
         }
-        if (!(fabs(row.value) < INFINITY)) {
-          row = absorb_row(form, false, x, length, origins[i], 0);
-        }
+        const tally row = tally_row(form, !a->states, x, length, origins[i], ahead);
         totals[i] = merge_row(form, totals[i], row, at.weight);
       }
     }
