@@ -63,15 +63,25 @@ whorl_backend *whorl_cpu_open(void);
 /* NULL, with the reason written, when that GPU cannot be used. */
 whorl_backend *whorl_cuda_open(int ordinal, char *reason, size_t reason_size);
 
+/* The GPUs that this process sees. */
+int whorl_cuda_count(void);
+
 /* Host memory that is aligned for SIMD and, when large, backed by huge pages. Release it with free(). */
 void *whorl_host_allocate(size_t bytes);
 /* Host bytes that this process can still take, under the system's, its cgroup's and its own limits. */
 size_t whorl_host_available(void);
 
-/* A back end with the precision that its kernels run in. */
+/* What kernels need of the ranks that share a lattice. */
+typedef struct whorl_ranks whorl_ranks;
+struct whorl_ranks {
+  void (*add_up)(whorl_ranks *self, double *sums, int terms);
+};
+
+/* A back end with the precision that its kernels run in, and the ranks that their sums span. */
 typedef struct {
   whorl_backend *backend;
   bool is_double;
+  whorl_ranks *ranks; /* NULL for this one alone */
 } whorl_engine;
 
 typedef void whorl_launcher(whorl_backend *backend, const void *args, double *sums);

@@ -19,7 +19,7 @@ typedef struct {
 /* Component c of the edge from a site upwards along `axis`, on a curvilinear grid. */
 INLINE double curved_edge(const whorl_geometry *geometry, int64_t count, site s, int axis, int c) {
   const double *x = geometry->nodes + c * count;
-  return x[s.up[axis]] - x[s.index] + (s.up[axis] < s.index ? geometry->period[axis][c] : 0);
+  return x[s.up[axis]] - x[s.index] + (s.at_seam[axis] ? geometry->period[axis][c] : 0);
 }
 
 /* scale (u_i + u_j)/2 . (x_j - x_i) on the edge from a site upwards; 0 beyond an open end.
@@ -37,22 +37,28 @@ INLINE real edge_circulation(const whorl_geometry *geometry, bool curved, const 
 }
 
 /* The cell round a point given in fractional node indices. Past an open end it is the last cell,
- * with a fraction outside 0 .. 1. */
+ * with a fraction outside 0 .. 1. A point on a face is in the cell below it, so that a rank reads no further
+ * than its ghosts. */
 typedef struct {
   site low;
   double fraction[3];
   int laps[3]; /* whole periods between the point and that cell */
 } lattice_cell;
 
+/* The cell's lower node along one axis. */
+INLINE int cell_along(const whorl_lattice *lattice, int axis, double x, int *laps) {
+  const int n = lattice->n[axis];
+  *laps = lattice->wraps[axis] ? (x >= n) - (x < 0) : 0;
+  return int_max(0, int_min((int)ceil(x - *laps * n) - 1, lattice_edges(lattice, axis) - 1));
+}
+
 INLINE lattice_cell cell_at(const whorl_lattice *lattice, const double point[3]) {
   lattice_cell cell;
   int low[3];
   FOR_AXES(axis) {
     const int n = lattice->n[axis];
-    cell.laps[axis] = lattice->wraps[axis] ? (point[axis] >= n) - (point[axis] < 0) : 0;
-    const double inside = point[axis] - cell.laps[axis] * n;
-    low[axis] = int_max(0, int_min((int)inside, lattice_edges(lattice, axis) - 1));
-    cell.fraction[axis] = n > 1 ? inside - low[axis] : 0;
+    low[axis] = cell_along(lattice, axis, point[axis], &cell.laps[axis]);
+    cell.fraction[axis] = n > 1 ? point[axis] - cell.laps[axis] * n - low[axis] : 0;
   }
   cell.low = site_at(lattice, low[0], low[1], low[2]);
   return cell;
@@ -91,7 +97,7 @@ INLINE void position_at(const whorl_lattice *lattice, const whorl_geometry *geom
     }
   }
   FOR_AXES(axis) {
-    const double periods = cell.laps[axis] + (cell.low.up[axis] < cell.low.index ? cell.fraction[axis] : 0);
+    const double periods = cell.laps[axis] + (cell.low.at_seam[axis] ? cell.fraction[axis] : 0);
     FOR_AXES(c) {
       position[c] += periods * geometry->period[axis][c];
     }

@@ -4,8 +4,9 @@
  *   SITE_KERNEL(NAME)         void NAME(const NAME_args *, site)                  each node of args->lattice
  *   FIELD_KERNEL(NAME)        cplx NAME(const NAME_args *, site)                  the same, into args->out
  *   SITE_SUM_KERNEL(NAME, N)  void NAME(const NAME_args *, site, double *sums)    adds to N sums
+ *   NODE_KERNEL(NAME)         void NAME(const NAME_args *, int64_t)               each node, by its index alone
+ *   NODE_SUM_KERNEL(NAME, N)  void NAME(const NAME_args *, int64_t, double *sums)
  *   ITEM_KERNEL(NAME)         void NAME(const NAME_args *, int64_t)               0 .. args->count - 1
- *   ITEM_SUM_KERNEL(NAME, N)  void NAME(const NAME_args *, int64_t, double *sums)
  *   CUSTOM_KERNEL(NAME)       launchers written with LAUNCHER(NAME) in cpu/SET.h and cuda/SET.cuh
  *
  * REPEATED_SITE_KERNEL and REPEATED_FIELD_KERNEL make args->repeats passes, and between them change a copy
@@ -13,7 +14,7 @@
  *
  * Calls run in any order and at once. A field kernel is the fastest form of a stencil: it must write
  * nothing, may read args->out at its own node only, and may be evaluated twice. Sums are added in an
- * order that depends on the sizes alone.
+ * order that depends on the sizes alone, and span the engine's ranks. Each rank visits the nodes that it owns.
  *
  * Included from the core, each line yields run_NAME(engine, &args), with a third argument for the
  * sums. Included after cpu/launch.h or cuda/launch.cuh, it yields that back end's launcher. */
@@ -51,6 +52,7 @@
 #define FIELD_KERNEL(name) CUSTOM_KERNEL(name)
 #define REPEATED_SITE_KERNEL(name) CUSTOM_KERNEL(name)
 #define REPEATED_FIELD_KERNEL(name) CUSTOM_KERNEL(name)
+#define NODE_KERNEL(name) CUSTOM_KERNEL(name)
 #define ITEM_KERNEL(name) CUSTOM_KERNEL(name)
 
 /* The sums are 0 after a fault. */
@@ -61,8 +63,11 @@
       sums[term] = 0; \
     } \
     dispatch_##name(engine, args, sums); \
+    if (engine.ranks) { \
+      engine.ranks->add_up(engine.ranks, sums, terms); \
+    } \
   }
-#define ITEM_SUM_KERNEL(name, terms) SITE_SUM_KERNEL(name, terms)
+#define NODE_SUM_KERNEL(name, terms) SITE_SUM_KERNEL(name, terms)
 
 #endif
 

@@ -224,7 +224,7 @@ void whorl_view_deliver(whorl_context *context, whorl_engine engine, whorl_view 
   if (view.buffer && same_strides(&view, &target)) {
     whorl_download(engine, target.data, view.data, bytes);
   } else if (view.buffer) {
-    const whorl_engine host = {context->host, engine.is_double};
+    const whorl_engine host = {context->host, engine.is_double, NULL};
     const whorl_view landed = whorl_view_like(host, &view);
     whorl_download(engine, landed.data, view.data, bytes);
     if (whorl_ok(context)) {

@@ -88,6 +88,7 @@ size_t whorl_context_take_peak_memory(whorl_context *context) {
 void whorl_begin(whorl_context *context) {
   context->status = WHORL_OK;
   context->message[0] = '\0';
+  context->sharers = 1;
   context->backend->fault = context->host->fault = WHORL_FAULT_NONE;
 }
 
@@ -136,6 +137,7 @@ bool whorl_poll(whorl_context *context, double fraction) {
 
 bool whorl_require_memory(whorl_context *context, double bytes, const char *purpose) {
   const double mebibyte = 1 << 20U;
+  bytes *= whorl_on_gpu(context) ? 1 : context->sharers; /* the host would promise each the same memory */
   /* Asking takes longer than a small job. If the GPU has less than before, its allocations fail at once. */
   if (bytes > 4 * mebibyte && bytes > context->granted && whorl_ok(context)) {
     const double available = (double)context->backend->available(context->backend);

@@ -18,6 +18,7 @@ struct whorl_context {
   char message[512];
   whorl_progress_callback *progress;
   void *progress_user;
+  int sharers;    /* the ranks on this machine that take part in the call */
   double granted; /* the most bytes that the GPU has had room for since its pool was trimmed */
 };
 
@@ -39,12 +40,12 @@ bool whorl_require_memory(whorl_context *context, double bytes, const char *purp
 static inline bool whorl_on_gpu(const whorl_context *context) { return context->backend != context->host; }
 
 static inline whorl_engine whorl_engine_of(const whorl_context *context, whorl_precision precision) {
-  return (whorl_engine){context->backend, precision == WHORL_DOUBLE};
+  return (whorl_engine){context->backend, precision == WHORL_DOUBLE, NULL};
 }
 
 /* For kernels on host memory, whatever the context's device. */
 static inline whorl_engine whorl_host_engine(const whorl_context *context, whorl_precision precision) {
-  return (whorl_engine){context->host, precision == WHORL_DOUBLE};
+  return (whorl_engine){context->host, precision == WHORL_DOUBLE, NULL};
 }
 
 #endif

@@ -104,6 +104,14 @@ bool whorl_check_array(whorl_context *context, const whorl_array *array, int com
   return whorl_ok(context);
 }
 
+bool whorl_check_host_array(whorl_context *context, const whorl_array *array, int components,
+                            const char *name) {
+  if (array->location != WHORL_ON_HOST && whorl_on_gpu(context)) {
+    whorl_fail(context, WHORL_INVALID_INPUT, "The %s array is on the device. Pass it on the host.", name);
+  }
+  return whorl_check_array(context, array, components, name);
+}
+
 void *whorl_host_buffer(size_t bytes) { return whorl_host_allocate(bytes); }
 
 size_t whorl_host_memory(void) { return whorl_host_available(); }

@@ -43,5 +43,7 @@ void whorl_unstage(whorl_engine engine, whorl_staged staged);
 
 /* Fails unless the array has data, a known type and that many components (any number if 0). */
 bool whorl_check_array(whorl_context *context, const whorl_array *array, int components, const char *name);
+/* The same for an array that must be on the host. */
+bool whorl_check_host_array(whorl_context *context, const whorl_array *array, int components, const char *name);
 
 #endif

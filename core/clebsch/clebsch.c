@@ -12,12 +12,14 @@ whorl_clebsch_options whorl_clebsch_defaults(void) {
   return (whorl_clebsch_options){.strength_scale = 1, .smoothness = 0.08};
 }
 
-bool whorl_clebsch_slab(const whorl_clebsch *map, whorl_lattice *lattice, int *plane) {
-  const int left = lattice->n[2] - *plane, cpu_planes = (int)(SLAB_NODES / lattice_stride(lattice, 2)) + 1;
+bool whorl_clebsch_slab(const whorl_clebsch *map, const whorl_lattice *whole, whorl_lattice *part, int *done) {
+  const int left = lattice_span(whole, 2) - *done;
+  const int cpu_planes = (int)(SLAB_NODES / (lattice_stride(whole, 2) + 1)) + 1;
   const int planes = whorl_on_gpu(whorl_clebsch_context(map)) ? left : int_min(left, cpu_planes);
-  lattice->halo[0] = *plane;
-  lattice->halo[1] = left - planes;
-  *plane += planes;
+  *part = *whole;
+  part->low[2] += *done;
+  part->high[2] = part->low[2] + planes;
+  *done += planes;
   return whorl_clebsch_poll(map) && planes > 0;
 }
 
@@ -50,12 +52,14 @@ static double least_overlap(const whorl_clebsch *map) {
                        &(find_largest_gap_args){map->level.lattice, whorl_clebsch_terms(map), NULL, found, 0});
   whorl_download(map->engine, &gap, found, sizeof gap);
   whorl_release(map->engine, found);
-  return 1 - gap * GAP_UNIT;
+  uint64_t largest = gap;
+  whorl_take_largest(whorl_team_of(map->engine), &largest, 1);
+  return 1 - (double)largest * GAP_UNIT;
 }
 
 /* With the grid's true weights, whatever the shape of its cells. */
 static double relative_error(const whorl_clebsch *map) {
-  void *weights = whorl_clebsch_weigh(map, 0, 1e6F);
+  void *weights = whorl_clebsch_weigh(map, whorl_clebsch_lengths(map), 1e6F);
   double sums[FIT_TERMS];
   whorl_clebsch_measure(map, weights, sums);
   whorl_release(map->engine, weights);
@@ -80,14 +84,14 @@ static void solve(whorl_clebsch *map, const whorl_clebsch_options *options, cons
 whorl_status whorl_clebsch_create(const whorl_flow *flow, const whorl_clebsch_options *options,
                                   whorl_clebsch **map) {
   whorl_context *context = flow->grid->context;
-  whorl_begin(context);
+  whorl_grid_begin(flow->grid);
   *map = NULL;
   if (!check_options(flow, options) || !reserve(&(whorl_discretisation){flow, 0, {1, 1, 1}})) {
-    return whorl_end(context);
+    return whorl_grid_end(flow->grid);
   }
   const whorl_flux flux = whorl_survey_flux(flow);
   if (!whorl_poll(context, 0)) {
-    return whorl_end(context);
+    return whorl_grid_end(flow->grid);
   }
   const whorl_discretisation problem = whorl_clebsch_discretise(flow, &flux, options);
   whorl_clebsch *made = reserve(&problem) ? whorl_allocate_host(context, sizeof *made) : NULL;
@@ -95,12 +99,13 @@ whorl_status whorl_clebsch_create(const whorl_flow *flow, const whorl_clebsch_op
     *made = (whorl_clebsch){.problem = problem, .engine = flow->engine};
     solve(made, options, &flux);
   }
-  if (whorl_poll(context, 1)) {
+  whorl_poll(context, 1);
+  if (whorl_grid_end(flow->grid) == WHORL_OK) {
     *map = made;
   } else {
     whorl_clebsch_destroy(made);
   }
-  return whorl_end(context);
+  return context->status;
 }
 
 void whorl_clebsch_destroy(whorl_clebsch *map) {

@@ -18,35 +18,46 @@ double whorl_clebsch_energy_unit(const whorl_clebsch *map) {
   return grid->lattice.n[2] > 1 ? longest_spacing(grid) : 1;
 }
 
-void *whorl_clebsch_weigh(const whorl_clebsch *map, int depth, float most_aspect) {
+void *whorl_clebsch_lengths(const whorl_clebsch *map) {
   const whorl_grid *grid = map->problem.flow->grid;
   const int *ratio = map->problem.ratio;
-  const int64_t edges = 3 * map->level.lattice.count;
-  level_weights_args args = {.lattice = map->level.lattice,
-                             .finest = whorl_lattice_finer(&grid->lattice, ratio),
-                             .grid = grid->lattice,
-                             .depth = depth,
-                             .ratio = {ratio[0], ratio[1], ratio[2]},
-                             .geometry = grid->geometry,
-                             .per_length = 1 / longest_spacing(grid),
-                             .most_aspect = most_aspect,
-                             .at_cells = grid->centering == WHORL_AT_CELLS,
-                             .valid = map->level.valid,
-                             .lengths = whorl_allocate_reals(map->engine, edges),
-                             .weights = whorl_allocate_reals(map->engine, edges)};
-  for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
-    run_level_lengths(map->engine, &args);
+  const whorl_lattice finest = whorl_lattice_finer(&grid->lattice, ratio);
+  edge_lengths_args args = {finest,
+                            grid->lattice,
+                            {ratio[0], ratio[1], ratio[2]},
+                            grid->geometry,
+                            1 / longest_spacing(grid),
+                            whorl_allocate_reals(map->engine, 3 * finest.count)};
+  for (int k = 0; whorl_clebsch_slab(map, &finest, &args.lattice, &k);) {
+    run_edge_lengths(map->engine, &args);
   }
-  for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
-    run_level_weights(map->engine, &args);
+  whorl_share(map->engine, &finest, whorl_reals(map->engine, args.lengths, 3));
+  return args.lengths;
+}
+
+void *whorl_clebsch_weigh(const whorl_clebsch *map, void *lengths, float most_aspect) {
+  const whorl_engine engine = map->engine;
+  const whorl_lattice *lattice = &map->level.lattice;
+  void *thickened = whorl_allocate_reals(engine, 3 * lattice->count);
+  level_weights_args args = {
+      *lattice,         most_aspect, map->problem.flow->grid->centering == WHORL_AT_CELLS,
+      map->level.valid, lengths,     thickened};
+  run_thicken_cells(engine, &args);
+  whorl_share(engine, lattice, whorl_reals(engine, thickened, 3));
+  args.lengths = thickened;
+  args.out = lengths;
+  for (int k = 0; whorl_clebsch_slab(map, lattice, &args.lattice, &k);) {
+    run_level_weights(engine, &args);
   }
-  whorl_release(map->engine, args.lengths);
-  return args.weights;
+  whorl_share(engine, lattice, whorl_reals(engine, lengths, 3));
+  whorl_release(engine, thickened);
+  return lengths;
 }
 
 void whorl_clebsch_measure(const whorl_clebsch *map, const void *weights, double *sums) {
   clebsch_measure_args args = {
       map->level.lattice, whorl_clebsch_terms(map), {map->twist[0], map->twist[1], map->twist[2]}};
   args.terms.weights = weights;
+  whorl_share_nearest(map->engine, &args.lattice, whorl_complexes(map->engine, map->psi, 2));
   run_clebsch_measure(map->engine, &args, sums);
 }

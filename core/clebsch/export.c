@@ -6,9 +6,8 @@
 whorl_status whorl_clebsch_export(const whorl_clebsch *map, const whorl_clebsch_fields *fields) {
   const whorl_flow *flow = map->problem.flow;
   const whorl_grid *grid = flow->grid;
-  whorl_begin(grid->context);
-  export_spinor_args args = {.lattice = whorl_lattice_make(grid->tuples.n, NULL),
-                             .grid = grid->lattice,
+  whorl_grid_begin(grid);
+  export_spinor_args args = {.grid = grid->lattice,
                              .finest = map->level.lattice,
                              .geometry = grid->geometry,
                              .terms = whorl_clebsch_terms(map),
@@ -29,20 +28,16 @@ whorl_status whorl_clebsch_export(const whorl_clebsch *map, const whorl_clebsch_
                  {fields->tube_level, 1, run_export_tube_level},
                  {fields->fit_velocity, 3, run_export_fit_velocity},
                  {fields->gradient, 4, run_export_gradient}};
-  const bool direct = !whorl_on_gpu(grid->context);
-  void *staging = direct ? NULL : whorl_allocate_reals(map->engine, 4 * args.lattice.count);
   for (size_t i = 0; i < sizeof exports / sizeof *exports; ++i) {
     if (exports[i].host) {
-      args.out = direct ? exports[i].host : staging;
-      for (int k = 0; whorl_clebsch_slab(map, &args.lattice, &k);) {
+      const whorl_result result = whorl_grid_result(grid, exports[i].components * whorl_real_size(map->engine),
+                                                    (whorl_field_buffer){exports[i].host, WHORL_ON_HOST});
+      args.out = result.data;
+      for (int k = 0; whorl_clebsch_slab(map, &result.lattice, &args.lattice, &k);) {
         exports[i].write(map->engine, &args);
       }
-      if (!direct) {
-        whorl_download(map->engine, exports[i].host, staging,
-                       exports[i].components * (size_t)args.lattice.count * whorl_real_size(map->engine));
-      }
+      whorl_grid_deliver(grid, &result);
     }
   }
-  whorl_release(map->engine, staging);
-  return whorl_end(grid->context);
+  return whorl_grid_end(grid);
 }

@@ -84,11 +84,13 @@ static void check_room(whorl_context *context, double points) {
 
 whorl_status whorl_clebsch_trace(const whorl_clebsch *map, int count, whorl_clebsch_lines *result) {
   whorl_context *context = whorl_clebsch_context(map);
-  whorl_begin(context);
+  const whorl_grid *grid = map->problem.flow->grid;
+  whorl_grid_begin(grid);
   *result = (whorl_clebsch_lines){0};
   if (count < 0 || count > WHORL_MOST_CLEBSCH_LINES) {
-    return whorl_fail(context, WHORL_INVALID_INPUT, "The number of lines is %d. Give one from 0 to %d.", count,
-                      WHORL_MOST_CLEBSCH_LINES);
+    whorl_fail(context, WHORL_INVALID_INPUT, "The number of lines is %d. Give one from 0 to %d.", count,
+               WHORL_MOST_CLEBSCH_LINES);
+    return whorl_grid_end(grid);
   }
   whorl_lines *parts = whorl_allocate_host(context, (size_t)count * sizeof *parts);
   void *field = whorl_allocate_reals(map->engine, 2 * map->level.lattice.count);
@@ -105,10 +107,10 @@ whorl_status whorl_clebsch_trace(const whorl_clebsch *map, int count, whorl_cleb
     whorl_lines_free(&parts[index]);
   }
   free(parts);
-  if (!whorl_ok(context)) {
+  if (whorl_grid_end(grid) != WHORL_OK) {
     whorl_clebsch_lines_free(result);
   }
-  return whorl_end(context);
+  return context->status;
 }
 
 void whorl_clebsch_lines_free(whorl_clebsch_lines *result) {

@@ -15,7 +15,7 @@ struct whorl_clebsch {
 
   /* Of the level at work, and in the end of the finest. */
   whorl_level level;
-  void *weights, *links, *psi;
+  void *weights, *links, *psi; /* once the map is solved, the ghosts of psi are up to date too */
   double
       twist[3]; /* in level.turns, beyond the flow's own angle of an edge: a free variable on a periodic axis */
   double smoothness;
@@ -34,9 +34,9 @@ static inline bool whorl_clebsch_poll(const whorl_clebsch *map) {
   return whorl_poll(whorl_clebsch_context(map), map->progress);
 }
 
-/* For a kernel too slow to cancel on the CPU: `for (int k = 0; whorl_clebsch_slab(map, &lattice, &k);)` limits
- * the lattice to one run of z planes after another, and polls between them. */
-bool whorl_clebsch_slab(const whorl_clebsch *map, whorl_lattice *lattice, int *plane);
+/* For a kernel too slow to cancel on the CPU: `for (int k = 0; whorl_clebsch_slab(map, &whole, &part, &k);)`
+ * makes `part` one run of z planes after another, and polls between them. */
+bool whorl_clebsch_slab(const whorl_clebsch *map, const whorl_lattice *whole, whorl_lattice *part, int *done);
 
 /* The peak |flux| through a face of the refined grid. */
 double whorl_peak_flux(const whorl_flux *flux, const int ratio[3]);
@@ -48,9 +48,11 @@ clebsch_terms whorl_clebsch_terms(const whorl_clebsch *map);
 /* The unit of the weights and so of the energy: a length, or 1 on one layer. */
 double whorl_clebsch_energy_unit(const whorl_clebsch *map);
 
-/* New weights for map->level, which is `depth` levels coarser than the finest. A cell thinner than
- * 1 / most_aspect of its length counts as that thick. */
-void *whorl_clebsch_weigh(const whorl_clebsch *map, int depth, float most_aspect);
+/* The lengths of the finest level's edges. A coarser level's are their sums. */
+void *whorl_clebsch_lengths(const whorl_clebsch *map);
+/* Turns the lengths of map->level into its weights, in place. A cell thinner than 1 / most_aspect of its length
+ * counts as that thick. */
+void *whorl_clebsch_weigh(const whorl_clebsch *map, void *lengths, float most_aspect);
 /* Writes the FIT_TERMS sums of sets/clebsch.h under those weights. */
 void whorl_clebsch_measure(const whorl_clebsch *map, const void *weights, double *sums);
 

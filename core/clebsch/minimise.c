@@ -61,7 +61,7 @@ static void add_twist(whorl_clebsch *map, const double turns[3]) {
   whorl_make_links(map->engine, lattice, map->level.turns, NULL, map->links);
 }
 
-static void enter_level(solver *s, whorl_level level, int depth) {
+static void enter_level(solver *s, whorl_level level, void *lengths) {
   whorl_clebsch *map = s->map;
   const whorl_engine engine = map->engine;
   const whorl_lattice coarse = map->level.lattice;
@@ -71,7 +71,7 @@ static void enter_level(solver *s, whorl_level level, int depth) {
   whorl_release(engine, map->links);
   whorl_release(engine, s->previous);
   map->level = level;
-  map->weights = whorl_clebsch_weigh(map, depth, MOST_ASPECT);
+  map->weights = whorl_clebsch_weigh(map, lengths, MOST_ASPECT);
   map->links = whorl_allocate_reals(engine, 3 * count);
   double inherited[3];
   for (int axis = 0; axis < 3; ++axis) {
@@ -96,19 +96,21 @@ static void enter_level(solver *s, whorl_level level, int depth) {
 static void restart(solver *s, float noise) {
   whorl_clebsch *map = s->map;
   run_clebsch_start(map->engine,
-                    &(clebsch_start_args){map->level.lattice.count, noise, s->seed, map->psi, s->previous});
+                    &(clebsch_start_args){map->level.lattice, noise, s->seed, map->psi, s->previous});
 }
 
 /* A stiffness of 0 stands for unit spinors. */
 static void take_step(solver *s, float step, float momentum, float stiffness) {
   whorl_clebsch *map = s->map;
-  const clebsch_step_args args = {map->level.lattice, whorl_clebsch_terms(map), s->previous, step, momentum,
-                                  stiffness};
-  (stiffness > 0 ? run_clebsch_soft_step : run_clebsch_step)(map->engine, &args);
+  clebsch_step_args args = {map->level.lattice, whorl_clebsch_terms(map), s->previous, step, momentum,
+                            stiffness};
+  FOR_SWEEP(map->engine, &args.lattice, whorl_complexes(map->engine, map->psi, 2)) {
+    (stiffness > 0 ? run_clebsch_soft_step : run_clebsch_step)(map->engine, &args);
+  }
   s->previous = map->psi;
   map->psi = args.out;
   ++map->summary.iterations;
-  s->work += (double)args.lattice.count;
+  s->work += (double)args.lattice.total;
   if (s->work > s->work_awaited + MOST_QUEUED) {
     map->engine.backend->synchronize(map->engine.backend);
     s->work_awaited = s->work;
@@ -134,6 +136,7 @@ static void refill(solver *s) {
   whorl_zero(map->engine, correction, 3 * (size_t)level->lattice.count * whorl_real_size(map->engine));
   const float share = REFILL_GAIN / (1 + REFILL_GAIN);
   for (int round = 0; round < REFILLS; ++round) {
+    whorl_share_nearest(map->engine, &level->lattice, whorl_complexes(map->engine, map->psi, 2));
     run_clebsch_refill(map->engine, &(clebsch_refill_args){level->lattice, whorl_clebsch_terms(map), share,
                                                            share, correction});
     whorl_make_links(map->engine, &level->lattice, level->turns, correction, map->links);
@@ -242,22 +245,25 @@ void whorl_clebsch_minimise(whorl_clebsch *map, const whorl_clebsch_options *opt
   const double mean_flux = whorl_mean_flux(flux, problem->ratio) / problem->strength;
   const double peak_flux = whorl_peak_flux(flux, problem->ratio) / problem->strength;
   whorl_level levels[MOST_LEVELS] = {whorl_finest_level(problem)};
+  void *lengths[MOST_LEVELS] = {whorl_clebsch_lengths(map)};
   int depth = 0, base = 0;
-  for (; levels[depth].lattice.count > 1; ++depth) {
+  for (; levels[depth].lattice.total > 1; ++depth) {
     levels[depth + 1] = whorl_coarser_level(map->engine, &levels[depth]);
+    lengths[depth + 1] = whorl_coarsen_edges(map->engine, &levels[depth].lattice, lengths[depth], false);
     const bool resolves =
         ldexp(fmax(mean_flux / BASE_MEAN_FLUX, peak_flux / BASE_PEAK_FLUX), 2 * (depth + 1)) <= 1;
-    base += resolves && levels[depth].lattice.count > SMALL_LEVEL;
+    base += resolves && levels[depth].lattice.total > SMALL_LEVEL;
   }
   solver s = {.map = map,
               .seed = options->seed * MOST_TRIES,
-              .usual_work = USUAL_WORK * (double)levels[0].lattice.count};
+              .usual_work = USUAL_WORK * (double)levels[0].lattice.total};
   map->level = levels[depth];
+  whorl_release(map->engine, lengths[depth]);
   map->psi = map->engine.is_double
                  ? whorl_allocate_copy(map->engine, (double[]){1, 0, 0, 0}, 4 * sizeof(double))
                  : whorl_allocate_copy(map->engine, (float[]){1, 0, 0, 0}, 4 * sizeof(float));
   while (--depth >= base) {
-    enter_level(&s, levels[depth], depth);
+    enter_level(&s, levels[depth], lengths[depth]);
     anneal(&s, 0.1F);
   }
   const int tries = base > 0 && flux->through_plane < FEW_COVERINGS * problem->strength ? MOST_TRIES : 1;
@@ -267,7 +273,7 @@ void whorl_clebsch_minimise(whorl_clebsch *map, const whorl_clebsch_options *opt
   const int most = MOST_CLEBSCH_ROUNDS * ROUND_STEPS;
   for (depth = base; depth > 0; --depth) {
     sharpen(&s, fmax(options->smoothness, ldexp(peak_flux, 2 * depth)), most);
-    enter_level(&s, levels[depth - 1], depth - 1);
+    enter_level(&s, levels[depth - 1], lengths[depth - 1]);
   }
   sharpen(&s, options->smoothness,
           options->most_iterations > 0 ? int_min(options->most_iterations, most) : most);

@@ -46,10 +46,12 @@ void whorl_clebsch_orient(whorl_clebsch *map) {
   const sum_spins_args args = {
       .lattice = map->level.lattice, .terms = whorl_clebsch_terms(map), .valid = map->level.valid};
   double sums[SPIN_TERMS], north[3];
+  whorl_share(map->engine, &args.lattice, whorl_complexes(map->engine, map->psi, 2));
   whorl_clebsch_poll(map);
   run_sum_spins(map->engine, &args, sums);
   whorl_clebsch_poll(map);
   find_north(map, args, sums, north);
+  whorl_take_first(whorl_team_of(map->engine), north, sizeof north);
   whorl_clebsch_poll(map);
   double complex pole[2];
   whorl_spinor_of(north, pole);

@@ -40,8 +40,8 @@ int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const wh
   if (!whorl_check_field(grid->context, field)) {
     return 0;
   }
-  const whorl_staged values = whorl_stage(engine, &field->values, grid->tuples.count);
-  const whorl_staged imaginary = whorl_stage(engine, &field->imaginary, grid->tuples.count);
+  const whorl_staged values = whorl_grid_stage(grid, engine, &field->values, grid->centering);
+  const whorl_staged imaginary = whorl_grid_stage(grid, engine, &field->imaginary, grid->centering);
   const typed_array im = field->values.components == 2 ? values.view : imaginary.view;
   double not_finite[1];
   run_import_field(engine,
@@ -61,14 +61,11 @@ void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void 
 
 void whorl_field_export_refined(const whorl_grid *grid, whorl_engine engine, export_field_args source,
                                 whorl_field_buffer buffer) {
-  const size_t bytes = 2 * (size_t)grid->tuples.count * whorl_real_size(engine);
-  const bool remote = buffer.location == WHORL_ON_HOST && whorl_on_gpu(grid->context);
-  void *tuples = remote ? whorl_allocate(engine, bytes) : buffer.data;
-  source.lattice = whorl_lattice_make(grid->tuples.n, NULL);
-  source.out = tuples;
+  whorl_share_nearest(engine, &source.nodes,
+                      whorl_complexes(engine, source.field, 1)); /* for a repeated plane */
+  const whorl_result result = whorl_grid_result(grid, 2 * whorl_real_size(engine), buffer);
+  source.lattice = result.lattice;
+  source.out = result.data;
   run_export_field(engine, &source);
-  if (remote) {
-    whorl_download(engine, buffer.data, tuples, bytes);
-    whorl_release(engine, tuples);
-  }
+  whorl_grid_deliver(grid, &result);
 }

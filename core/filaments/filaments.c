@@ -63,14 +63,15 @@ static void extract(const whorl_flow *flow, const whorl_filament_options *option
 whorl_status whorl_filaments_extract(const whorl_flow *flow, const whorl_filament_options *options,
                                      whorl_filaments *result) {
   whorl_context *context = flow->grid->context;
-  whorl_begin(context);
+  whorl_grid_begin(flow->grid);
   *result = (whorl_filaments){0};
   if (check_options(flow, options) && reserve(&(whorl_discretisation){flow, 0, {1, 1, 1}}, 0)) {
     extract(flow, options, result);
   }
-  if (!whorl_poll(context, 1)) {
+  whorl_poll(context, 1);
+  if (whorl_grid_end(flow->grid) != WHORL_OK) {
     whorl_lines_free(&result->lines);
     *result = (whorl_filaments){0};
   }
-  return whorl_end(context);
+  return context->status;
 }

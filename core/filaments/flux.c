@@ -13,13 +13,9 @@ static double length_unit(const whorl_grid *grid) {
 }
 
 /* The flux above which faces carry `share`, interpolated within its bin. */
-static double histogram_peak(const uint32_t *histogram, int axis, double threshold, double share) {
+static double histogram_peak(const double counts[FLUX_BINS], double threshold, double share) {
   for (int bin = FLUX_BINS - 1; bin >= 0; --bin) {
-    double count = 0;
-    for (int copy = 0; copy < HISTOGRAM_COPIES; ++copy) {
-      count += histogram[(copy * 3 + axis) * FLUX_BINS + bin];
-    }
-    const double carried = count * threshold * exp2((bin + 0.5) / BINS_AN_OCTAVE);
+    const double carried = counts[bin] * threshold * exp2((bin + 0.5) / BINS_AN_OCTAVE);
     if (carried > share) {
       return threshold * exp2((bin + 1 - share / carried) / BINS_AN_OCTAVE);
     }
@@ -36,7 +32,7 @@ static whorl_flux survey_edges(const whorl_flow *flow, const void *edges) {
   sum_flux_args args = {lattice, edges, flow->valid, {0}, whorl_allocate(engine, sizeof histogram)};
   double sums[FLUX_TERMS];
   (flow->valid ? run_sum_masked_flux : run_sum_flux)(engine, &args, sums);
-  whorl_flux flux = {.rounding = flow->rounding * unit * sums[FLUX_EDGE_SIZE] / (double)lattice.count};
+  whorl_flux flux = {.rounding = flow->rounding * unit * sums[FLUX_EDGE_SIZE] / (double)lattice.total};
   for (int axis = 0; axis < 3; ++axis) {
     flux.faces[axis] = sums[FLUX_FACES + axis];
     flux.mean[axis] = unit * sums[FLUX_SIZE + axis] / fmax(flux.faces[axis], 1);
@@ -47,8 +43,13 @@ static whorl_flux survey_edges(const whorl_flow *flow, const void *edges) {
   run_count_large_flux(engine, &args);
   whorl_download(engine, histogram, args.histogram, sizeof histogram);
   whorl_release(engine, args.histogram);
+  double counts[3][FLUX_BINS] = {{0}};
+  for (int entry = 0; entry < HISTOGRAM_COPIES * 3 * FLUX_BINS; ++entry) {
+    counts[entry / FLUX_BINS % 3][entry % FLUX_BINS] += histogram[entry];
+  }
+  whorl_add_up(flow->grid->team, counts[0], sizeof counts / sizeof(double));
   for (int axis = 0; axis < 3; ++axis) {
-    flux.peak[axis] = flux.mean[axis] > 0 ? unit * histogram_peak(histogram, axis, args.threshold[axis],
+    flux.peak[axis] = flux.mean[axis] > 0 ? unit * histogram_peak(counts[axis], args.threshold[axis],
                                                                   PEAK_SHARE * sums[FLUX_SIZE + axis])
                                           : 0;
   }
@@ -75,6 +76,7 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
       flow->engine,
       &(edge_errors_args){grid->lattice, grid->geometry, flow->velocity, 1 / length_unit(grid), edges},
       changes);
+  whorl_share(flow->engine, &grid->lattice, whorl_reals(flow->engine, edges, 3));
   const whorl_flux error = survey_edges(flow, edges);
   whorl_release(flow->engine, edges);
   const int unrefined[3] = {1, 1, 1};
@@ -89,6 +91,6 @@ double whorl_noise_floor(const whorl_flow *flow, const whorl_flux *flux) {
   const double noise = (grid->lattice.n[2] > 1 ? 40 : 200) * mean;
   /* A filled vector may be off by the change from one node to the next, however exact the others are. */
   const double filling =
-      flow->has_filled_gaps ? length_unit(grid) * changes[0] / (double)grid->lattice.count : 0;
+      flow->has_filled_gaps ? length_unit(grid) * changes[0] / (double)grid->lattice.total : 0;
   return fmax(fmax(fmax(noise, 4 * peak), fmax(coherent, filling)), 1000 * flux->rounding);
 }

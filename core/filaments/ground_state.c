@@ -20,8 +20,12 @@ static void make_operator(const whorl_discretisation *problem, const whorl_level
     spec.spacing[axis] = spacing[axis] / (problem->ratio[axis] * spacing[0]);
   }
   const whorl_precision precision = flow->engine.is_double ? WHORL_DOUBLE : WHORL_SINGLE;
-  if (whorl_ok(flow->grid->context) && whorl_grid_create(flow->grid->context, &spec, grid) == WHORL_OK &&
-      whorl_operator_create(*grid, precision, WHORL_STENCIL, op) == WHORL_OK) {
+  if (!whorl_ok(flow->grid->context) || whorl_grid_create(flow->grid->context, &spec, grid) != WHORL_OK) {
+    return;
+  }
+  (*grid)->team = flow->grid->team; /* it has no array of the caller's */
+  (*grid)->lattice = finest->lattice;
+  if (whorl_operator_create(*grid, precision, WHORL_STENCIL, op) == WHORL_OK) {
     whorl_operator_weigh(*op, finest->valid, &(whorl_operator_terms){.boundary = WHORL_NATURAL});
     whorl_copy(flow->engine, (*op)->angles, finest->turns, 3 * whorl_field_bytes(*op) / 2);
     (*op)->filled = true;
@@ -50,12 +54,15 @@ static whorl_relaxed solve_twice(whorl_operator *op, whorl_level *finest, uint32
   if (!finest->valid) {
     finest->valid = whorl_allocate(op->engine, (size_t)op->lattice.count);
   }
+  whorl_share_nearest(op->engine, &op->lattice, whorl_complexes(op->engine, modes[0], 1));
+  whorl_share_nearest(op->engine, &op->lattice, whorl_complexes(op->engine, modes[1], 1));
   double dropped[1];
   run_trust_agreement(
       op->engine,
       &(trust_agreement_args){
           op->lattice, modes[0], modes[1], {cos(phase), sin(phase)}, AGREEMENT, op->mass, finest->valid},
       dropped);
+  whorl_share(op->engine, &op->lattice, whorl_flags(finest->valid));
   *unresolved = dropped[0] / (double)op->kept_count;
   whorl_release(op->engine, modes[1]);
   found.psi = modes[0];

@@ -44,18 +44,18 @@ typedef struct {
 
 static void descend(solver *s, int depth, int steps, descent d) {
   const whorl_lattice lattice = s->levels[depth].lattice;
-  const int steps_a_poll = (int)fmax(1, 2e7 / (double)lattice.count);
+  const int steps_a_poll = (int)fmax(1, 2e7 / (double)lattice.total);
   for (int left = steps, batch = 0; left > 0 && whorl_ok(s->context); left -= batch) {
     batch = int_min(left, steps_a_poll);
-    run_relax_step(s->engine, &(relax_step_args){lattice, batch, s->links, s->psi, s->previous, d.step,
-                                                 d.momentum, d.stiffness});
+    relax_step_args args = {lattice, batch, s->links, s->psi, s->previous, d.step, d.momentum, d.stiffness};
+    RUN_REPEATED(relax_step, s->engine, args, whorl_complexes(s->engine, args.psi, 1));
     if (batch % 2) {
       void *latest = s->previous;
       s->previous = s->psi;
       s->psi = latest;
     }
     s->iterations += batch;
-    s->work_done += batch * (double)lattice.count;
+    s->work_done += batch * (double)lattice.total;
     if (lattice.count > 1 << 25U) { /* else a cancel would wait behind a long queue */
       s->engine.backend->synchronize(s->engine.backend);
     }
@@ -94,8 +94,8 @@ static void enter_level(solver *s, int depth) {
   whorl_cut_links(s->engine, &level->lattice, level->valid, s->links);
   s->previous = whorl_allocate_reals(s->engine, 2 * count);
   const bool settled = depth < s->base;
-  run_restart(s->engine, &(restart_args){count, settled ? 0.2F : 1e-12F, settled ? 0 : 0.3F, s->seed, s->psi,
-                                         s->previous});
+  run_restart(s->engine, &(restart_args){level->lattice, settled ? 0.2F : 1e-12F, settled ? 0 : 0.3F, s->seed,
+                                         s->psi, s->previous});
 }
 
 /* e += rate / (1 + gain) (gain blur(shortfall) - e), on a coarser level, where the blur is cheap. */
@@ -108,13 +108,17 @@ static void refill(solver *s) {
   for (int axis = 0; axis < 3; ++axis) {
     measure.twist[axis] = (float)(s->twist[axis] * coarse.n[axis] / base->lattice.n[axis]);
   }
-  run_measure_shortfall(engine, &measure);
-  void *blurred = measure.shortfall, *spare = NULL;
-  for (int depth = s->base; depth < s->blurred; ++depth) {
-    whorl_release(engine, spare);
-    spare = blurred;
-    blurred = whorl_coarsen_edges(engine, &s->levels[depth].lattice, spare, true);
+  FOR_SWEEP(engine, &measure.lattice, whorl_complexes(engine, s->psi, 1)) {
+    run_measure_shortfall(engine, &measure);
   }
+  whorl_share_nearest(engine, &base->lattice, whorl_reals(engine, measure.shortfall, 3));
+  void *blurred = measure.shortfall;
+  for (int depth = s->base; depth < s->blurred; ++depth) {
+    void *finer = blurred;
+    blurred = whorl_coarsen_edges(engine, &s->levels[depth].lattice, finer, true);
+    whorl_release(engine, finer);
+  }
+  void *spare = whorl_allocate_reals(engine, 3 * coarse.count);
 
   const double rate = REFILL_RATE / (1 + REFILL_GAIN);
   diffuse_edges_args blur = {.lattice = coarse, .keep = (float)(1 - rate), .gain = (float)(rate * REFILL_GAIN)};
@@ -124,11 +128,12 @@ static void refill(solver *s) {
     blur.shift[axis] = (float)(rate * s->twist[axis] - (1 + rate * REFILL_GAIN) * means[axis]);
     s->twist[axis] -= means[axis];
   }
-  blur.repeats = s->blur_steps - 1;
+  const int diffusions = blur.repeats = s->blur_steps - 1;
   blur.in = blurred;
   blur.out = spare;
-  run_diffuse_edges(engine, &blur);
-  blur.in = blur.repeats % 2 ? spare : blurred;
+  RUN_REPEATED(diffuse_edges, engine, blur, whorl_reals(engine, blur.in, 3));
+  blur.in = diffusions % 2 ? spare : blurred;
+  whorl_share_nearest(engine, &coarse, whorl_reals(engine, blur.in, 3));
   blur.out = s->correction;
   run_accumulate_edges(engine, &blur);
   whorl_release(engine, blurred);
@@ -160,7 +165,7 @@ static int planned_steps(const solver *s, int depth) {
  * of a million nodes costs so much that tighter packing is accepted. */
 static int base_depth(whorl_lattice lattice, double mean_flux) {
   int depth = 0;
-  while (lattice.count > 300000 && (mean_flux *= 4) < (lattice.count > 1000000 ? 0.165 : 0.11)) {
+  while (lattice.total > 300000 && (mean_flux *= 4) < (lattice.total > 1000000 ? 0.165 : 0.11)) {
     lattice = whorl_lattice_coarser(&lattice);
     ++depth;
   }
@@ -187,7 +192,7 @@ static double filament_density(const solver *s) {
 static void choose_blur(solver *s, double density) {
   s->blurred = s->base + 1;
   double variance = fmax(1.7, 0.05 / density); /* in that level's cells */
-  while (variance > 2.4 && s->levels[s->blurred].lattice.count > 27) {
+  while (variance > 2.4 && s->levels[s->blurred].lattice.total > 27) {
     variance /= 4;
     ++s->blurred;
   }
@@ -196,7 +201,7 @@ static void choose_blur(solver *s, double density) {
 
 static void build_levels(solver *s, const whorl_level *finest, double mean_flux) {
   s->levels[0] = *finest;
-  for (s->level_count = 1; s->levels[s->level_count - 1].lattice.count > 1; ++s->level_count) {
+  for (s->level_count = 1; s->levels[s->level_count - 1].lattice.total > 1; ++s->level_count) {
     s->levels[s->level_count] = whorl_coarser_level(s->engine, &s->levels[s->level_count - 1]);
   }
   s->base = base_depth(finest->lattice, mean_flux);
@@ -206,15 +211,15 @@ static void build_levels(solver *s, const whorl_level *finest, double mean_flux)
   s->travel.stiffness = (float)fmax(START.stiffness, fmin(8 * density, SETTLE.stiffness));
   for (int depth = 0; depth < s->level_count; ++depth) {
     const int steps = planned_steps(s, depth) + (depth == s->base ? REFILLS * STEPS_A_REFILL : 0);
-    s->work += (double)steps * (double)s->levels[depth].lattice.count;
+    s->work += (double)steps * (double)s->levels[depth].lattice.total;
   }
 }
 
 static bool at_rest(const solver *s) {
-  const int64_t count = s->levels[0].lattice.count;
+  const whorl_lattice *lattice = &s->levels[0].lattice;
   double sum[1];
-  run_sum_motion(s->engine, &(sum_motion_args){count, s->psi, s->previous}, sum);
-  return sqrt(sum[0] / (double)count) < REST_MOTION;
+  run_sum_motion(s->engine, &(sum_motion_args){*lattice, s->psi, s->previous}, sum);
+  return sqrt(sum[0] / (double)lattice->total) < REST_MOTION;
 }
 
 whorl_relaxed whorl_relax(whorl_context *context, whorl_engine engine, whorl_level *finest, double mean_flux,

@@ -35,7 +35,7 @@ static void read_velocity(whorl_flow *flow, const whorl_flow_spec *spec, int com
   const int skipped = components == 2 ? normal_axis(grid) : 3;
   flow->rounding = flow->engine.is_double ? DBL_EPSILON : FLT_EPSILON;
   for (int part = 0, read = 0; read < components; ++part) {
-    staged[part] = whorl_stage(flow->engine, &spec->parts[part], grid->tuples.count);
+    staged[part] = whorl_grid_stage(grid, flow->engine, &spec->parts[part], grid->centering);
     flow->rounding = spec->parts[part].type == WHORL_FLOAT32 ? FLT_EPSILON : flow->rounding;
     for (int component = 0; component < spec->parts[part].components; ++component, ++read) {
       args.source[read + (read >= skipped)] = staged[part].view;
@@ -47,7 +47,8 @@ static void read_velocity(whorl_flow *flow, const whorl_flow_spec *spec, int com
   for (int part = 0; part < 3; ++part) {
     whorl_unstage(flow->engine, staged[part]);
   }
-  flow->valid_count = grid->lattice.count - (int64_t)sums[IMPORT_INVALID];
+  whorl_share(flow->engine, &grid->lattice, whorl_reals(flow->engine, flow->velocity, 3));
+  flow->valid_count = grid->lattice.total - (int64_t)sums[IMPORT_INVALID];
   const double speed = sums[IMPORT_SPEED] / (double)flow->valid_count;
   const double limit = flow->engine.is_double ? 1e120 : 1e28;
   if (flow->valid_count == 0) {
@@ -63,9 +64,9 @@ static void read_velocity(whorl_flow *flow, const whorl_flow_spec *spec, int com
 
 whorl_status whorl_flow_create(const whorl_grid *grid, const whorl_flow_spec *spec, whorl_flow **flow) {
   whorl_context *context = grid->context;
-  whorl_begin(context);
+  whorl_grid_begin(grid);
   *flow = NULL;
-  const whorl_engine engine = whorl_engine_of(context, spec->precision);
+  const whorl_engine engine = whorl_grid_engine(grid, spec->precision);
   const int components = check_parts(grid, spec);
   double bytes = (double)grid->lattice.count * (3 * (double)whorl_real_size(engine) + 1);
   for (int part = 0; part < 3; ++part) {
@@ -74,26 +75,26 @@ whorl_status whorl_flow_create(const whorl_grid *grid, const whorl_flow_spec *sp
   whorl_require_memory(context, bytes, "The vector field");
   whorl_flow *made = whorl_allocate_host(context, sizeof *made);
   if (!made) {
-    return whorl_end(context);
+    return whorl_grid_end(grid);
   }
   *made = (whorl_flow){.grid = grid, .engine = engine};
   made->velocity = whorl_allocate_reals(engine, 3 * grid->lattice.count);
   made->valid = whorl_allocate(engine, (size_t)grid->lattice.count);
   whorl_grid_read_masks(grid, engine, spec->masks, made->valid);
   read_velocity(made, spec, components);
-  if (made->valid_count < grid->lattice.count && whorl_ok(context)) {
+  if (made->valid_count < grid->lattice.total && whorl_ok(context)) {
     whorl_flow_resolve_gaps(made, spec->keep_gaps);
   }
-  if (made->valid_count == grid->lattice.count) {
+  if (made->valid_count == grid->lattice.total) {
     whorl_release(engine, made->valid);
     made->valid = NULL;
   }
-  if (whorl_ok(context)) {
+  if (whorl_grid_end(grid) == WHORL_OK) {
     *flow = made;
   } else {
     whorl_flow_destroy(made);
   }
-  return whorl_end(context);
+  return context->status;
 }
 
 void whorl_flow_destroy(whorl_flow *flow) {
@@ -108,4 +109,5 @@ void whorl_flow_circulations(const whorl_flow *flow, double scale, void *edges) 
   const whorl_grid *grid = flow->grid;
   const straight_circulation_args args = {grid->lattice, grid->geometry, flow->velocity, scale, edges};
   (grid->geometry.nodes ? run_curved_circulation : run_straight_circulation)(flow->engine, &args);
+  whorl_share(flow->engine, &grid->lattice, whorl_reals(flow->engine, edges, 3));
 }

@@ -1,6 +1,8 @@
 /* The geometry of curvilinear grids: seams, periods, node positions and handedness. */
 #include "grid/grid.h"
 
+#include <stdlib.h>
+
 #include "sets/curvilinear.h"
 
 typedef struct {
@@ -11,48 +13,42 @@ typedef struct {
 } axis_ends;
 
 /* Compares the two end planes of an axis on at most 32 x 32 of its lines. */
-static axis_ends compare_ends(const whorl_layout *points, typed_array positions, int axis) {
-  const int p = next_axis(axis), q = previous_axis(axis);
-  const int64_t step = points->stride[axis], last = (points->n[axis] - 1) * step;
-  axis_ends ends = {{0}, {0}, 0, 0};
+static axis_ends compare_ends(const whorl_grid *grid, const whorl_grid_spec *spec, int axis) {
   int lines = 0;
+  double(*sampled)[END_PLANES][3] = (double(*)[END_PLANES][3])whorl_sample_ends(
+      grid->context, spec, WHORL_AT_POINTS, &spec->positions, grid->spec_axis[axis], 32, &lines);
+  axis_ends ends = {{0}, {0}, 0, 0};
   for (int pass = 0; pass < 2; ++pass) {
-    for (int v = 0; v < points->n[q]; v += (points->n[q] + 31) / 32) {
-      for (int u = 0; u < points->n[p]; u += (points->n[p] + 31) / 32) {
-        const int64_t first = u * points->stride[p] + v * points->stride[q];
-        double shift[3], edge[3], departure[3];
+    for (int line = 0; line < lines; ++line) {
+      double(*x)[3] = sampled[line], shift[3], edge[3], departure[3];
+      for (int c = 0; c < 3; ++c) {
+        shift[c] = x[3][c] - x[0][c];
+        edge[c] = (x[1][c] - x[0][c] + x[3][c] - x[2][c]) / 2;
+        departure[c] = shift[c] - ends.shift[c];
+      }
+      const double length2 = dot3(edge, edge);
+      if (pass == 0) {
         for (int c = 0; c < 3; ++c) {
-          const double low = typed_load(positions, first, c), high = typed_load(positions, first + last, c);
-          shift[c] = high - low;
-          edge[c] = (typed_load(positions, first + step, c) - low + high -
-                     typed_load(positions, first + last - step, c)) /
-                    2;
-          departure[c] = shift[c] - ends.shift[c];
+          ends.shift[c] += departure[c] / (line + 1);
+          ends.closing[c] += (edge[c] - ends.closing[c]) / (line + 1);
         }
-        const double length2 = dot3(edge, edge);
-        if (pass == 0) {
-          ++lines;
-          for (int c = 0; c < 3; ++c) {
-            ends.shift[c] += departure[c] / lines;
-            ends.closing[c] += (edge[c] - ends.closing[c]) / lines;
-          }
-        } else if (dot3(shift, shift) > 0) { /* a line collapsed to a point says nothing */
-          ends.spread = fmax(ends.spread, sqrt(dot3(departure, departure) / length2));
-          ends.gap = fmax(ends.gap, sqrt(dot3(shift, shift) / length2));
-        }
+      } else if (dot3(shift, shift) > 0) { /* a line collapsed to a point says nothing */
+        ends.spread = fmax(ends.spread, sqrt(dot3(departure, departure) / length2));
+        ends.gap = fmax(ends.gap, sqrt(dot3(shift, shift) / length2));
       }
     }
   }
+  free(sampled);
   return ends;
 }
 
 /* Closes an axis whose ends meet, and finds the period of one that the caller declared periodic. */
-static void join_ends(whorl_grid *grid, typed_array positions, int axis) {
+static void join_ends(whorl_grid *grid, const whorl_grid_spec *spec, int axis) {
   whorl_lattice *lattice = &grid->lattice;
   if (grid->points.n[axis] < 4 && !lattice->wraps[axis]) {
     return;
   }
-  const axis_ends ends = compare_ends(&grid->points, positions, axis);
+  const axis_ends ends = compare_ends(grid, spec, axis);
   const bool cells = grid->centering == WHORL_AT_CELLS, repeated = lattice->n[axis] < grid->tuples.n[axis];
   if (ends.gap < 0.05) {
     lattice->n[axis] = grid->cells.n[axis];
@@ -67,6 +63,12 @@ static void join_ends(whorl_grid *grid, typed_array positions, int axis) {
     whorl_fail(grid->context, WHORL_INVALID_INPUT,
                "The ends of the periodic %c axis neither meet nor differ by one shift. Make it open.",
                "xyz"[grid->spec_axis[axis]]);
+  }
+}
+
+void whorl_grid_join_ends(whorl_grid *grid, const whorl_grid_spec *spec) {
+  for (int axis = 0; axis < 3; ++axis) {
+    join_ends(grid, spec, axis);
   }
 }
 
@@ -94,32 +96,25 @@ static void survey(whorl_grid *grid, whorl_engine engine) {
   }
   grid->left_handed = left > right;
   for (int axis = 0; axis < 3; ++axis) {
-    const double lines = (double)grid->lattice.count / grid->lattice.n[axis];
+    const double lines = (double)grid->lattice.total / grid->lattice.n[axis];
     grid->mean_spacing[axis] =
         sums[SURVEY_LENGTH + axis] / (lines * int_max(1, lattice_edges(&grid->lattice, axis)));
   }
 }
 
 void whorl_grid_set_curvilinear(whorl_grid *grid, const whorl_grid_spec *spec) {
-  whorl_context *context = grid->context;
-  const whorl_engine engine = whorl_engine_of(context, WHORL_DOUBLE);
-  if (spec->positions.location != WHORL_ON_HOST) {
-    whorl_fail(context, WHORL_INVALID_INPUT, "The grid's positions are on the device. Pass them on the host.");
-  }
-  if (!whorl_check_array(context, &spec->positions, 3, "position") ||
-      !whorl_require_memory(context,
+  const whorl_engine engine = whorl_grid_engine(grid, WHORL_DOUBLE);
+  if (!whorl_require_memory(grid->context,
                             24.0 * (double)grid->lattice.count +
                                 whorl_stage_bytes(engine, &spec->positions, grid->points.count),
                             "The grid's geometry")) {
     return;
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    join_ends(grid, (typed_array){spec->positions.data, (int)spec->positions.type, 3}, axis);
-  }
   grid->geometry.nodes = grid->device_tables = whorl_allocate_reals(engine, 3 * grid->lattice.count);
-  const whorl_staged positions = whorl_stage(engine, &spec->positions, grid->points.count);
+  const whorl_staged positions = whorl_grid_stage(grid, engine, &spec->positions, WHORL_AT_POINTS);
   run_place_nodes(engine, &(place_nodes_args){grid->lattice, grid->points, positions.view,
                                               grid->centering == WHORL_AT_CELLS, grid->device_tables});
   whorl_unstage(engine, positions);
+  whorl_share(engine, &grid->lattice, whorl_reals(engine, grid->device_tables, 3));
   survey(grid, engine);
 }

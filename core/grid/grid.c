@@ -2,15 +2,9 @@
 #include "grid/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-whorl_lattice whorl_lattice_make(const int n[3], const bool wraps[3]) {
-  whorl_lattice lattice = {.count = (int64_t)n[0] * n[1] * n[2]};
-  for (int axis = 0; axis < 3; ++axis) {
-    lattice.n[axis] = n[axis];
-    lattice.wraps[axis] = wraps && wraps[axis];
-  }
-  return lattice;
-}
+#include "team/boxes.h"
 
 void whorl_upward_normal(double normal[3]) {
   double largest = 0;
@@ -23,8 +17,8 @@ void whorl_upward_normal(double normal[3]) {
   }
 }
 
-static bool check_size(whorl_context *context, const int64_t points[3]) {
-  const long long x = points[0], y = points[1], z = points[2];
+bool whorl_check_shape(whorl_context *context, const whorl_grid_spec *spec) {
+  const long long x = spec->points[0], y = spec->points[1], z = spec->points[2];
   if (x < 1 || y < 1 || z < 1) {
     whorl_fail(context, WHORL_INVALID_INPUT,
                "The grid is empty (%lld x %lld x %lld points). Supply a grid with data.", x, y, z);
@@ -35,8 +29,11 @@ static bool check_size(whorl_context *context, const int64_t points[3]) {
     whorl_fail(context, WHORL_INVALID_INPUT,
                "The grid of %lld x %lld x %lld points is too large: a plane may hold 2^30. Use a part of it.",
                x, y, z);
+  } else if ((unsigned)spec->centering > WHORL_AT_CELLS) {
+    whorl_fail(context, WHORL_INVALID_INPUT, "The centering %d is unknown. Use a whorl_centering.",
+               (int)spec->centering);
   }
-  return whorl_ok(context);
+  return spec->team ? whorl_check_piece(context, &spec->piece, spec->points) : whorl_ok(context);
 }
 
 static whorl_layout layout_of(const whorl_grid *grid, const whorl_grid_spec *spec, whorl_centering centering) {
@@ -54,15 +51,29 @@ static whorl_layout layout_of(const whorl_grid *grid, const whorl_grid_spec *spe
   return layout;
 }
 
-static void set_shape(whorl_grid *grid, const whorl_grid_spec *spec) {
-  int placed = 0;
+static void order_axes(whorl_grid *grid, const whorl_grid_spec *spec) {
+  const int64_t *points = spec->points;
+  int *order = grid->spec_axis, placed = 0, last = 0;
   for (int thin = 0; thin < 2; ++thin) {
     for (int axis = 0; axis < 3; ++axis) {
-      if ((spec->points[axis] - (spec->centering == WHORL_AT_CELLS) <= 1) == thin) {
-        grid->spec_axis[placed++] = axis;
+      if ((points[axis] - (spec->centering == WHORL_AT_CELLS) <= 1) == thin) {
+        last = thin ? last : placed;
+        order[placed++] = axis;
       }
     }
   }
+  const int longest = last == 2 && points[order[1]] >= points[order[0]], moved = order[longest];
+  if (grid->team && points[order[last]] < 4 * WHORL_GHOSTS * (int64_t)grid->team->size &&
+      points[moved] > 2 * points[order[last]]) {
+    memmove(order + longest, order + longest + 1, sizeof *order * (last - longest));
+    order[last] = moved;
+  }
+}
+
+static void set_shape(whorl_grid *grid, const whorl_grid_spec *spec) {
+  order_axes(grid, spec);
+  grid->pieces[WHORL_AT_POINTS] = whorl_piece_of(spec, WHORL_AT_POINTS);
+  grid->pieces[WHORL_AT_CELLS] = whorl_piece_of(spec, WHORL_AT_CELLS);
   grid->centering = spec->centering;
   grid->points = layout_of(grid, spec, WHORL_AT_POINTS);
   grid->cells = layout_of(grid, spec, WHORL_AT_CELLS);
@@ -83,24 +94,33 @@ static void set_shape(whorl_grid *grid, const whorl_grid_spec *spec) {
   grid->lattice = whorl_lattice_make(nodes, wraps);
 }
 
+static void build(whorl_grid *grid, const whorl_grid_spec *spec) {
+  set_shape(grid, spec);
+  if (spec->positions.data && whorl_check_host_array(grid->context, &spec->positions, 3, "position")) {
+    whorl_grid_join_ends(grid, spec);
+  }
+  if (grid->team && whorl_ok(grid->context)) {
+    whorl_grid_share(grid);
+  }
+  if (whorl_grid_check_cover(grid, grid->centering)) {
+    (spec->positions.data ? whorl_grid_set_curvilinear : whorl_grid_set_straight)(grid, spec);
+  }
+}
+
 whorl_status whorl_grid_create(whorl_context *context, const whorl_grid_spec *spec, whorl_grid **grid) {
-  whorl_begin(context);
+  whorl_begin_together(context, spec->team);
   *grid = NULL;
-  whorl_grid *made = check_size(context, spec->points) ? whorl_allocate_host(context, sizeof *made) : NULL;
-  if (!made) {
-    return whorl_end(context);
+  whorl_grid *made = whorl_check_shape(context, spec) ? whorl_allocate_host(context, sizeof *made) : NULL;
+  if (made) {
+    *made = (whorl_grid){.context = context, .team = spec->team};
+    build(made, spec);
   }
-  *made = (whorl_grid){.context = context};
-  set_shape(made, spec);
-  if (whorl_ok(context)) {
-    (spec->positions.data ? whorl_grid_set_curvilinear : whorl_grid_set_straight)(made, spec);
-  }
-  if (whorl_ok(context)) {
+  if (whorl_end_together(context, spec->team) == WHORL_OK) {
     *grid = made;
   } else {
     whorl_grid_destroy(made);
   }
-  return whorl_end(context);
+  return context->status;
 }
 
 void whorl_grid_destroy(whorl_grid *grid) {
@@ -111,33 +131,7 @@ void whorl_grid_destroy(whorl_grid *grid) {
   }
 }
 
-int64_t whorl_grid_tuples(const whorl_grid *grid) { return grid->tuples.count; }
-
-bool whorl_ends_match(const whorl_array *arrays, int array_count, const int64_t tuples[3], int axis) {
-  if (tuples[axis] < 3) {
-    return false;
-  }
-  const int64_t strides[3] = {1, tuples[0], tuples[0] * tuples[1]};
-  const int p = next_axis(axis), q = previous_axis(axis);
-  const int64_t step = strides[axis], last = (tuples[axis] - 1) * step;
-  double across = 0, inside = 0;
-  for (int part = 0; part < array_count; ++part) {
-    const typed_array array = {arrays[part].data, (int)arrays[part].type, arrays[part].components};
-    /* At most 64 x 64 of the lines tell. */
-    for (int64_t v = 0; v < tuples[q]; v += (tuples[q] + 63) / 64) {
-      for (int64_t u = 0; u < tuples[p]; u += (tuples[p] + 63) / 64) {
-        const int64_t first = u * strides[p] + v * strides[q];
-        for (int c = 0; c < array.components; ++c) {
-          const double low = typed_load(array, first, c), high = typed_load(array, first + last, c);
-          const double change = fabs(typed_load(array, first + step, c) - low) +
-                                fabs(typed_load(array, first + last - step, c) - high);
-          if (is_finite(change)) {
-            across += fabs(high - low);
-            inside += change / 2;
-          }
-        }
-      }
-    }
-  }
-  return across <= 0.01 * inside;
+int64_t whorl_grid_tuples(const whorl_grid *grid) {
+  const int64_t *count = grid->pieces[grid->centering].count;
+  return count[0] * count[1] * count[2];
 }

@@ -6,13 +6,14 @@
 static void read_mask(const whorl_grid *grid, whorl_engine engine, const whorl_mask *mask, uint8_t *states) {
   const whorl_layout *layout = mask->centering == WHORL_AT_CELLS ? &grid->cells : &grid->points;
   const int direction = (int)grid->centering - (int)mask->centering;
-  const whorl_staged staged = whorl_stage(engine, &mask->array, layout->count);
+  const whorl_staged staged = whorl_grid_stage(grid, engine, &mask->array, mask->centering);
   uint8_t *before = direction < 0 ? whorl_allocate(engine, (size_t)grid->lattice.count) : NULL;
   if (before) {
     whorl_copy(engine, before, states, (size_t)grid->lattice.count);
+    whorl_share(engine, &grid->lattice, whorl_flags(before));
   }
-  if (direction == 0 && layout->count == grid->lattice.count && whorl_type_size(mask->array.type) == 1 &&
-      mask->hidden_bits <= UINT8_MAX) {
+  if (direction == 0 && !grid->lattice.spread && layout->count == grid->lattice.count &&
+      whorl_type_size(mask->array.type) == 1 && mask->hidden_bits <= UINT8_MAX) {
     run_apply_byte_mask(
         engine, &(apply_byte_mask_args){layout->count, staged.view.data, (uint8_t)mask->hidden_bits, states});
   } else {

@@ -5,13 +5,14 @@
 #include "sets/edges.h"
 #include "sets/transfer.h"
 
-bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *edges, double means[3]) {
+bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, const void *edges,
+                          double means[3]) {
   const bool periodic = lattice->wraps[0] || lattice->wraps[1] || lattice->wraps[2];
   if (periodic) {
-    run_total_edges(engine, &(total_edges_args){lattice->count, edges, {0}}, means);
+    run_total_edges(engine, &(total_edges_args){*lattice, edges}, means);
   }
   for (int axis = 0; axis < 3; ++axis) {
-    means[axis] = lattice->wraps[axis] ? means[axis] / (double)lattice->count : 0;
+    means[axis] = lattice->wraps[axis] ? means[axis] / (double)lattice->total : 0;
   }
   return periodic;
 }
@@ -30,11 +31,12 @@ void *whorl_finest_turns(const whorl_discretisation *problem) {
   void *turns = whorl_allocate_reals(engine, 3 * given->count);
   whorl_flow_circulations(problem->flow, 1 / problem->strength, turns);
   remove_periodic_means(engine, given, turns);
-  if (finest.count == given->count) {
+  if (finest.total == given->total) {
     return turns;
   }
   void *refined = whorl_refine_edges(engine, given, &finest, problem->ratio, turns);
   whorl_release(engine, turns);
+  whorl_share(engine, &finest, whorl_reals(engine, refined, 3));
   return refined;
 }
 
@@ -44,13 +46,14 @@ whorl_level whorl_finest_level(const whorl_discretisation *problem) {
   whorl_level level = {whorl_lattice_finer(&flow->grid->lattice, ratio), whorl_finest_turns(problem), NULL};
   if (flow->valid) {
     level.valid = whorl_allocate(flow->engine, (size_t)level.lattice.count);
-    if (level.lattice.count == flow->grid->lattice.count) {
+    if (level.lattice.total == flow->grid->lattice.total) {
       whorl_copy(flow->engine, level.valid, flow->valid, (size_t)level.lattice.count);
     } else {
       run_refine_valid(
           flow->engine,
           &(refine_valid_args){
               level.lattice, flow->grid->lattice, {ratio[0], ratio[1], ratio[2]}, flow->valid, level.valid});
+      whorl_share(flow->engine, &level.lattice, whorl_flags(level.valid));
     }
   }
   return level;
@@ -60,11 +63,12 @@ whorl_level whorl_coarser_level(whorl_engine engine, const whorl_level *fine) {
   whorl_level level = {whorl_lattice_coarser(&fine->lattice),
                        whorl_coarsen_edges(engine, &fine->lattice, fine->turns, false), NULL};
   if (fine->valid) {
-    level.valid = whorl_allocate(engine, (size_t)level.lattice.count);
-    run_coarsen_valid(engine, &(coarsen_valid_args){.lattice = level.lattice,
-                                                    .other = fine->lattice,
-                                                    .other_valid = fine->valid,
-                                                    .valid = level.valid});
+    const whorl_lattice halved = whorl_lattice_halved(&fine->lattice);
+    uint8_t *valid = whorl_allocate(engine, (size_t)halved.count);
+    run_coarsen_valid(
+        engine, &(coarsen_valid_args){
+                    .lattice = halved, .other = fine->lattice, .other_valid = fine->valid, .valid = valid});
+    level.valid = whorl_hand_over(engine, &halved, whorl_flags(valid), &level.lattice);
   }
   return level;
 }

@@ -5,14 +5,18 @@
 
 #include "flow/flow.h"
 
-/* Half as many nodes along each axis: coarse node I is fine node min(2 I, n - 1). Two nodes become one. */
+/* Half as many nodes along each axis: coarse node I is fine node min(2 I, n - 1). Two nodes become one. A rank
+ * owns the coarse nodes that it owned as fine ones. */
+whorl_lattice whorl_lattice_halved(const whorl_lattice *fine);
+/* The same, gathered if it is small. */
 whorl_lattice whorl_lattice_coarser(const whorl_lattice *fine);
 /* Each edge cut into ratio[axis] parts. */
 whorl_lattice whorl_lattice_finer(const whorl_lattice *coarse, const int ratio[3]);
 
 /* Sums of fine edge values on whorl_lattice_coarser(); `averaged` also smooths them sideways. */
 void *whorl_coarsen_edges(whorl_engine engine, const whorl_lattice *fine, const void *edges, bool averaged);
-/* Whitney interpolation to a lattice whose node min(ratio I, n - 1) is coarse node I. */
+/* Whitney interpolation to a lattice whose node min(ratio I, n - 1) is coarse node I. It leaves the ghosts
+ * stale. */
 void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
                          const int ratio[3], const void *edges);
 
@@ -27,7 +31,8 @@ void whorl_prolong(whorl_engine engine, const whorl_lattice *fine, const void *l
                    void *field);
 
 /* The mean edge value along each periodic axis, and 0 along the others. Returns whether there is one. */
-bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, void *edges, double means[3]);
+bool whorl_periodic_means(whorl_engine engine, const whorl_lattice *lattice, const void *edges,
+                          double means[3]);
 
 /* A lattice with a flow's angles on it. */
 typedef struct {

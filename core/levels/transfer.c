@@ -3,14 +3,19 @@
 
 #include "sets/transfer.h"
 
-whorl_lattice whorl_lattice_coarser(const whorl_lattice *fine) {
+whorl_lattice whorl_lattice_halved(const whorl_lattice *fine) {
   int n[3];
   bool wraps[3];
   for (int axis = 0; axis < 3; ++axis) {
     n[axis] = fine->wraps[axis] || fine->n[axis] <= 2 ? (fine->n[axis] + 1) / 2 : fine->n[axis] / 2 + 1;
     wraps[axis] = fine->wraps[axis] && n[axis] > 1;
   }
-  return whorl_lattice_make(n, wraps);
+  return whorl_lattice_under(fine, n, wraps, 2);
+}
+
+whorl_lattice whorl_lattice_coarser(const whorl_lattice *fine) {
+  const whorl_lattice halved = whorl_lattice_halved(fine);
+  return whorl_lattice_settled(&halved);
 }
 
 whorl_lattice whorl_lattice_finer(const whorl_lattice *coarse, const int ratio[3]) {
@@ -18,34 +23,41 @@ whorl_lattice whorl_lattice_finer(const whorl_lattice *coarse, const int ratio[3
   for (int axis = 0; axis < 3; ++axis) {
     n[axis] = lattice_edges(coarse, axis) * ratio[axis] + !coarse->wraps[axis];
   }
-  return whorl_lattice_make(n, coarse->wraps);
+  const int axis = coarse->split;
+  return whorl_lattice_like(coarse, n, coarse->wraps, coarse->low[axis] * ratio[axis],
+                            coarse->high[axis] * ratio[axis]);
 }
 
 void *whorl_coarsen_edges(whorl_engine engine, const whorl_lattice *fine, const void *edges, bool averaged) {
-  const whorl_lattice coarse = whorl_lattice_coarser(fine);
-  void *sums = whorl_allocate_reals(engine, 3 * coarse.count);
-  (averaged ? run_average_edges : run_sum_edges)(engine, &(sum_edges_args){coarse, *fine, edges, sums});
-  return sums;
+  const whorl_lattice halved = whorl_lattice_halved(fine), coarse = whorl_lattice_settled(&halved);
+  void *sums = whorl_allocate_reals(engine, 3 * halved.count);
+  (averaged ? run_average_edges : run_sum_edges)(engine, &(sum_edges_args){halved, *fine, edges, sums});
+  return whorl_hand_over(engine, &halved, whorl_reals(engine, sums, 3), &coarse);
 }
 
 /* x first: its pass cannot use whole rows, so it should be the smallest. */
 void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
                          const int ratio[3], const void *edges) {
-  refine_x_args args = {.lattice = *coarse};
+  const int split = fine->split;
+  refine_x_args args = {.lattice = whorl_lattice_under(fine, coarse->n, coarse->wraps, ratio[split])};
+  void *previous = NULL;
+  args.coarse_edges = whorl_view_on(engine, coarse, whorl_reals(engine, edges, 3), &args.lattice, &previous);
   for (int axis = 0; axis < 3; ++axis) {
     if (axis > 0 && fine->n[axis] == coarse->n[axis]) {
       continue;
     }
-    void *previous = args.edges;
+    if (axis == split) {
+      whorl_share_nearest(engine, &args.lattice, whorl_reals(engine, args.coarse_edges, 3));
+    }
     args.coarse = args.lattice;
     args.lattice.n[axis] = fine->n[axis];
     args.lattice.wraps[axis] = fine->wraps[axis];
-    args.lattice = whorl_lattice_make(args.lattice.n, args.lattice.wraps);
+    args.lattice = axis == split ? *fine : whorl_lattice_widened(&args.lattice, WHORL_GHOSTS);
     args.ratio = ratio[axis];
-    args.coarse_edges = axis == 0 ? edges : previous;
     args.edges = whorl_allocate_reals(engine, 3 * args.lattice.count);
     (axis == 0 ? run_refine_x : axis == 1 ? run_refine_y : run_refine_z)(engine, &args);
     whorl_release(engine, previous);
+    args.coarse_edges = previous = args.edges;
   }
   return args.edges;
 }
@@ -54,17 +66,26 @@ void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const v
                       void *links) {
   (extra ? run_make_corrected_links : run_make_links)(engine,
                                                       &(make_links_args){*lattice, turns, extra, links});
+  whorl_share(engine, lattice, whorl_reals(engine, links, 3));
 }
 
 void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const uint8_t *valid, void *links) {
   if (valid) {
     run_cut_links(engine, &(cut_links_args){*lattice, valid, links});
+    whorl_share(engine, lattice, whorl_reals(engine, links, 3));
   }
 }
 
+/* A rank owns the coarse nodes that the first pass copies. */
 void whorl_prolong(whorl_engine engine, const whorl_lattice *fine, const void *links, const void *coarse_field,
                    void *field) {
+  const whorl_lattice halved = whorl_lattice_halved(fine), coarse = whorl_lattice_settled(&halved);
   const int passes = 1 + (fine->n[0] > 1) + (fine->n[1] > 1) + (fine->n[2] > 1);
-  run_prolong(engine,
-              &(prolong_args){*fine, whorl_lattice_coarser(fine), 0, passes, links, coarse_field, field});
+  void *copy = NULL;
+  prolong_args args = {
+      *fine,  halved, 0,
+      passes, links,  whorl_view_on(engine, &coarse, whorl_complexes(engine, coarse_field, 1), &halved, &copy),
+      field};
+  RUN_REPEATED(prolong, engine, args, whorl_complexes(engine, field, 1));
+  whorl_release(engine, copy);
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lines/errand.h"
 #include "lines/trace.h"
 #include "sets/sample.h"
 
@@ -33,21 +34,27 @@ void whorl_lines_free(whorl_lines *lines) {
 whorl_status whorl_lines_sample(const whorl_grid *grid, const whorl_lines *lines, const whorl_array *array,
                                 void *values) {
   whorl_context *context = grid->context;
-  whorl_begin(context);
-  if (array->location != WHORL_ON_HOST && whorl_on_gpu(context)) {
-    whorl_fail(context, WHORL_INVALID_INPUT, "The sampled array is on the device. Pass it on the host.");
+  whorl_grid_begin(grid);
+  if (!whorl_check_host_array(context, array, 0, "sampled")) {
+    return whorl_grid_end(grid);
   }
-  whorl_check_array(context, array, 0, "sampled");
-  sample_array_args args = {.count = lines->point_count,
-                            .lattice = grid->lattice,
-                            .layout = grid->tuples,
-                            .points = lines->grid_points,
-                            .array = {array->data, (int)array->type, array->components},
-                            .tuple_bytes = whorl_type_size(array->type) * (size_t)array->components,
-                            .values = values};
-  for (int axis = 0; axis < 3; ++axis) {
-    args.point_axis[axis] = grid->spec_axis[axis];
-  }
-  run_sample_array(whorl_host_engine(context, WHORL_DOUBLE), &args);
-  return whorl_end(context);
+  const int *axes = grid->spec_axis;
+  const size_t bytes = whorl_type_size(array->type) * (size_t)array->components;
+  const whorl_engine host = whorl_host_engine(context, WHORL_DOUBLE);
+  whorl_layout layout;
+  const whorl_staged staged = whorl_grid_stage_nodes(grid, array, &layout);
+  whorl_errand errand = whorl_errand_begin(grid, lines->grid_points, lines->point_count, axes);
+  void *room = whorl_errand_room(&errand, bytes, values);
+  run_sample_array(host, &(sample_array_args){errand.count,
+                                              grid->lattice,
+                                              layout,
+                                              errand.points,
+                                              {axes[0], axes[1], axes[2]},
+                                              staged.view,
+                                              bytes,
+                                              room});
+  whorl_errand_answer(&errand, room, bytes, values);
+  whorl_errand_end(&errand);
+  whorl_unstage(host, staged);
+  return whorl_grid_end(grid);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lines/errand.h"
 #include "sets/sample.h"
 
 /* Receives lines; while it has no arrays it only counts. */
@@ -154,11 +155,20 @@ static void write_chains(const whorl_grid *grid, const whorl_chains *chains, who
   }
 }
 
+static void bring_back(whorl_engine engine, const whorl_errand *errand, void *results, size_t bytes,
+                       void *values) {
+  void *room = whorl_errand_room(errand, bytes, values);
+  whorl_download(engine, room, results, bytes * errand->count);
+  whorl_errand_answer(errand, room, bytes, values);
+}
+
 static void locate(const whorl_tracing *tracing, whorl_lines *lines) {
   const whorl_engine engine = tracing->engine;
-  const size_t bytes = (size_t)lines->point_count * sizeof(double);
-  void *points = whorl_allocate_copy(engine, lines->grid_points, 3 * bytes);
-  const locate_points_args args = {lines->point_count,
+  whorl_errand errand =
+      whorl_errand_begin(tracing->grid, lines->grid_points, lines->point_count, (int[]){0, 1, 2});
+  const size_t bytes = (size_t)errand.count * sizeof(double);
+  void *points = whorl_allocate_copy(engine, errand.points, 3 * bytes);
+  const locate_points_args args = {errand.count,
                                    tracing->grid->lattice,
                                    tracing->grid->geometry,
                                    tracing->velocity,
@@ -166,14 +176,18 @@ static void locate(const whorl_tracing *tracing, whorl_lines *lines) {
                                    whorl_allocate(engine, 3 * bytes),
                                    whorl_allocate(engine, bytes)};
   run_locate_points(engine, &args);
-  whorl_download(engine, lines->points, args.positions, 3 * bytes);
-  whorl_download(engine, lines->swirl, args.swirl, bytes);
+  bring_back(engine, &errand, args.positions, 3 * sizeof(double), lines->points);
+  if (tracing->velocity) {
+    bring_back(engine, &errand, args.swirl, sizeof(double), lines->swirl);
+  }
   whorl_release(engine, args.swirl);
   whorl_release(engine, args.positions);
   whorl_release(engine, points);
+  whorl_errand_end(&errand);
 }
 
-static void describe(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines) {
+static void describe(const whorl_tracing *tracing, const whorl_chains *chains, int64_t first_id,
+                     whorl_lines *lines) {
   const whorl_grid *grid = tracing->grid;
   for (int64_t first = 0, end = 0; first < lines->line_count; first = end) {
     const int64_t chain = lines->filament_id[first];
@@ -189,12 +203,13 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, w
                      : grid->left_handed    ? -chains->direction[chain]
                                             : chains->direction[chain];
     for (int64_t line = first; line < end; ++line) {
+      lines->filament_id[line] += first_id;
       lines->length[line] = length;
       lines->closed[line] = chains->closed[chain];
       lines->circulation[line] = sign * tracing->circulation;
     }
   }
-  for (int64_t i = 0; i < lines->point_count && grid->spec_axis[2] != 2; ++i) {
+  for (int64_t i = 0; i < lines->point_count && (grid->spec_axis[0] != 0 || grid->spec_axis[2] != 2); ++i) {
     double *point = lines->grid_points + 3 * i;
     const double own[3] = {point[0], point[1], point[2]};
     for (int axis = 0; axis < 3; ++axis) {
@@ -206,13 +221,14 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, w
 void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines) {
   whorl_context *context = tracing->grid->context;
   write_chains(tracing->grid, chains, lines);
-  lines->filament_count = chains->count;
+  int64_t first_id = 0;
+  lines->filament_count = whorl_count_up(tracing->grid->team, chains->count, &first_id);
   whorl_lines_allocate(context, lines, tracing->velocity != NULL);
   if (whorl_ok(context)) {
     write_chains(tracing->grid, chains, lines);
     locate(tracing, lines);
   }
   if (whorl_ok(context)) {
-    describe(tracing, chains, lines);
+    describe(tracing, chains, first_id, lines);
   }
 }

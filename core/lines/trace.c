@@ -53,18 +53,53 @@ static double rms_excess(const whorl_tracing *tracing, loop_rows loops) {
   const size_t bytes = 2 * sizeof(float) * loops.rectangles * loops.rows;
   float(*sums)[2] = whorl_allocate_host(tracing->grid->context, bytes);
   whorl_download(tracing->engine, sums, loops.sums, bytes);
-  double squares = 0, counted = 0;
+  double totals[3 * RECTANGLES_AN_AXIS][2] = {{0}}, squares = 0, counted = 0;
   for (int64_t i = 0; i < loops.rectangles && whorl_ok(tracing->grid->context); ++i) {
-    double excess = 0, faces = 0;
     for (int64_t row = i * loops.rows; row < (i + 1) * loops.rows; ++row) {
-      excess += sums[row][0];
-      faces += sums[row][1];
+      totals[i][0] += sums[row][0];
+      totals[i][1] += sums[row][1];
     }
-    squares += excess * excess;
-    counted += faces > 0;
   }
   free(sums);
+  whorl_add_up(tracing->grid->team, totals[0], sizeof totals / sizeof(double));
+  for (int i = 0; i < loops.rectangles; ++i) {
+    squares += totals[i][0] * totals[i][0];
+    counted += totals[i][1] > 0;
+  }
   return sqrt(squares / fmax(counted, 1));
+}
+
+/* The cells that a rank's crossings enter have faces on its nearest ghosts, so it finds the crossings there
+ * too. */
+static int traced_parts(const whorl_lattice *lattice, whorl_lattice parts[1 + WHORL_MARGINS]) {
+  parts[0] = *lattice;
+  return 1 + whorl_lattice_margins(lattice, 1, 1, parts + 1);
+}
+
+/* Numbers the crossings in args->first, and returns how many there are. */
+static int64_t number_crossings(const whorl_tracing *tracing, count_crossings_args args) {
+  const whorl_engine engine = whorl_alone(tracing->engine);
+  const int64_t nodes = args.lattice.count, cleared = args.lattice.spread ? 0 : nodes;
+  whorl_zero(engine, args.first ? args.first + cleared : NULL, sizeof *args.first * (nodes + 1 - cleared));
+  whorl_lattice parts[1 + WHORL_MARGINS];
+  const int part_count = traced_parts(&args.lattice, parts);
+  double total = 0;
+  for (int part = 0; part < part_count; ++part) {
+    double found[1];
+    args.lattice = parts[part];
+    run_count_crossings(engine, &args, found);
+    total += found[0];
+  }
+  if (total >= INT32_MAX) {
+    whorl_fail(tracing->grid->context, WHORL_INVALID_INPUT,
+               "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", total);
+  }
+  whorl_scan(engine, args.first, nodes + 1);
+  uint32_t count = (uint32_t)fmin(total, INT32_MAX);
+  if (part_count > 1 && args.first) { /* round a short periodic axis, parts overlap */
+    whorl_download(engine, &count, args.first + nodes, sizeof count);
+  }
+  return count;
 }
 
 /* Returns the linked crossings, on the host. Unless NULL, `loops` are summed while the host goes on. */
@@ -79,23 +114,21 @@ static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *cou
   args.phases = scratch;
   args.first = scratch;
   args.jumps = whorl_allocate(engine, (size_t)nodes * sizeof *args.jumps);
+  whorl_share(engine, &level->lattice, whorl_complexes(engine, tracing->psi, 1));
   run_find_phases(engine, &args);
-  run_find_jumps(engine, &args);
+  FOR_SWEEP(engine, &args.lattice, whorl_reals(engine, args.phases, 1)) { run_find_jumps(engine, &args); }
   if (level->valid) {
     run_hide_jumps(engine, &args);
   }
-  double total[1];
-  run_count_crossings(engine, &args, total);
-  if (total[0] >= INT32_MAX) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", total[0]);
-  }
-  *count = (int64_t)total[0];
-  whorl_zero(engine, scratch ? args.first + nodes : NULL, sizeof *args.first);
-  whorl_scan(engine, args.first, nodes + 1);
+  whorl_share(engine, &level->lattice, (whorl_values){args.jumps, 1, sizeof *args.jumps});
+  *count = number_crossings(tracing, args);
   const size_t bytes = (size_t)*count * sizeof *args.crossings;
   args.crossings = whorl_allocate(engine, bytes);
-  run_place_crossings(engine, &args);
+  whorl_lattice parts[1 + WHORL_MARGINS];
+  for (int part = traced_parts(&level->lattice, parts) - 1; part >= 0; --part) {
+    args.lattice = parts[part];
+    run_place_crossings(engine, &args);
+  }
   run_link_crossings(engine,
                      &(link_crossings_args){*count, level->lattice, args.jumps, args.first, args.crossings});
   whorl_crossing *crossings = whorl_allocate_host(context, bytes);
@@ -114,6 +147,9 @@ void whorl_trace(const whorl_tracing *tracing, whorl_lines *lines, double *loop_
   int64_t count = 0;
   loop_rows loops = {0};
   whorl_crossing *crossings = find_crossings(tracing, &count, loop_error ? &loops : NULL);
+  if (tracing->level->lattice.spread) {
+    crossings = whorl_join_crossings(tracing, crossings, &count);
+  }
   whorl_chains chains = whorl_follow_crossings(tracing, crossings, count);
   free(crossings);
   whorl_chains_to_lines(tracing, &chains, lines);

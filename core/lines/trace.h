@@ -36,7 +36,9 @@ typedef struct {
   double (*points)[3];
 } whorl_chains;
 
-/* The host's steps of whorl_trace(). */
+/* The host's steps of whorl_trace(). The first is for a spread level: it takes over this rank's crossings,
+ * those on its nearest ghosts included, and returns those of whole filaments. */
+whorl_crossing *whorl_join_crossings(const whorl_tracing *tracing, whorl_crossing *crossings, int64_t *count);
 whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings,
                                     int64_t count);
 void whorl_chains_free(whorl_chains *chains);

@@ -25,14 +25,14 @@ static bool check_spec(const whorl_grid *grid, const whorl_zero_line_spec *spec)
 
 whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec *spec, whorl_lines *lines) {
   whorl_context *context = grid->context;
-  whorl_begin(context);
+  whorl_grid_begin(grid);
   *lines = (whorl_lines){0};
-  const whorl_engine engine = whorl_engine_of(context, spec->precision);
+  const whorl_engine engine = whorl_grid_engine(grid, spec->precision);
   const int64_t count = grid->lattice.count;
   if (!check_spec(grid, spec) ||
       !whorl_require_memory(context, (double)count * (6 * (double)whorl_real_size(engine) + 5),
                             "Tracing the zero lines")) {
-    return whorl_end(context);
+    return whorl_grid_end(grid);
   }
   const whorl_flow *gauge = spec->gauge;
   void *psi = whorl_allocate_reals(engine, 2 * count);
@@ -45,6 +45,7 @@ whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec
     whorl_zero(engine, level.turns, 3 * (size_t)count * whorl_real_size(engine));
   }
   whorl_grid_read_masks(grid, engine, spec->masks, level.valid);
+  whorl_share_nearest(engine, &grid->lattice, whorl_complexes(engine, psi, 1));
   double valid_count[1];
   run_trust_nonzero(engine, &(trust_nonzero_args){grid->lattice, psi, gauge ? gauge->valid : NULL, level.valid},
                     valid_count);
@@ -62,5 +63,8 @@ whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec
               lines, NULL);
   whorl_level_release(engine, &level);
   whorl_release(engine, psi);
-  return whorl_end(context);
+  if (whorl_grid_end(grid) != WHORL_OK) {
+    whorl_lines_free(lines);
+  }
+  return context->status;
 }

@@ -1,4 +1,5 @@
-/* The operator's CSR storage. */
+/* The operator's CSR storage. In a team, a rank's matrix has a row for each node that it stores, and those of
+ * its ghosts mean nothing. */
 #include "operator/operator.h"
 
 #include "sets/csr.h"
@@ -7,7 +8,7 @@ _Static_assert((int)WHORL_SLOTS == (int)ROW_SLOTS && WHORL_ROW_LENGTH == (int)RO
                "the kernels list the slots as the public interface does");
 
 void whorl_csr_build(whorl_operator *op, bool wide) {
-  const whorl_lattice *lattice = &op->lattice;
+  const whorl_lattice stored = whorl_lattice_stored(&op->lattice), *lattice = &stored;
   csr_matrix *csr = &op->csr;
   csr->rows = csr->entries = lattice->count;
   for (int axis = 0; axis < 3; ++axis) {
@@ -38,7 +39,8 @@ void whorl_csr_release(whorl_operator *op) {
 }
 
 void whorl_csr_fill(whorl_operator *op, const whorl_flow *flow, double strength) {
-  csr_fill_args args = {.lattice = op->lattice, .unit = whorl_weight_unit(op), .values = op->csr.values};
+  csr_fill_args args = {
+      .lattice = whorl_lattice_stored(&op->lattice), .unit = whorl_weight_unit(op), .values = op->csr.values};
   if (flow) {
     args.stencil = op->stencil;
     args.velocity = flow->velocity;
@@ -76,13 +78,21 @@ void whorl_csr_recover(whorl_operator *op) {
   op->stale = whorl_ok(op->context) ? STALE_NOTHING : op->stale;
 }
 
+bool whorl_operator_check_alone(const whorl_operator *op) {
+  if (op->grid->team) {
+    whorl_fail(op->context, WHORL_INVALID_INPUT,
+               "No rank of a team holds the whole matrix. Make the grid without a team.");
+  }
+  return whorl_ok(op->context);
+}
+
 whorl_status whorl_operator_csr(whorl_operator *op, whorl_csr *csr) {
   whorl_begin(op->context);
   *csr = (whorl_csr){0};
   if (!op->csr.values) {
     whorl_fail(op->context, WHORL_INVALID_INPUT, "The operator is a stencil. Create it with CSR storage.");
   }
-  if (whorl_operator_check_filled(op) && !op->public_mass) {
+  if (whorl_operator_check_alone(op) && whorl_operator_check_filled(op) && !op->public_mass) {
     op->public_mass = whorl_allocate_reals(op->engine, op->lattice.count);
   }
   run_scale_reals(op->engine, &(scale_reals_args){op->lattice.count, op->mass, op->mass_unit, op->public_mass});
@@ -105,7 +115,7 @@ whorl_status whorl_operator_csr(whorl_operator *op, whorl_csr *csr) {
 }
 
 void whorl_operator_values_changed(whorl_operator *op) {
-  if (op->csr.values) {
+  if (op->csr.values && !op->grid->team) {
     op->stale = STALE_ALL;
     op->bare = false;
   }

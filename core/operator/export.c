@@ -84,7 +84,7 @@ static void write_file(const whorl_operator *op, const char *path,
 
 whorl_status whorl_operator_export(whorl_operator *op, const char *matrix_path, const char *mass_path) {
   whorl_begin(op->context);
-  if (!whorl_operator_prepare(op)) {
+  if (!whorl_operator_check_alone(op) || !whorl_operator_prepare(op)) {
     return whorl_end(op->context);
   }
   whorl_operator as_csr = *op;

@@ -11,18 +11,18 @@ whorl_operator_terms whorl_operator_defaults(void) { return (whorl_operator_term
 whorl_status whorl_operator_create(const whorl_grid *grid, whorl_precision precision, whorl_storage storage,
                                    whorl_operator **op) {
   whorl_context *context = grid->context;
-  whorl_begin(context);
+  whorl_grid_begin(grid);
   *op = NULL;
   if ((unsigned)storage > WHORL_CSR_64) {
-    return whorl_fail(context, WHORL_INVALID_INPUT, "The storage %d is unknown. Choose the stencil or CSR.",
-                      (int)storage);
+    whorl_fail(context, WHORL_INVALID_INPUT, "The storage %d is unknown. Choose the stencil or CSR.",
+               (int)storage);
   }
-  const whorl_engine engine = whorl_engine_of(context, precision);
+  const whorl_engine engine = whorl_grid_engine(grid, precision);
   const int64_t count = grid->lattice.count;
   whorl_require_memory(context, 4.0 * (double)count * (double)whorl_real_size(engine), "The operator");
   whorl_operator *made = whorl_allocate_host(context, sizeof *made);
   if (!made) {
-    return whorl_end(context);
+    return whorl_grid_end(grid);
   }
   *made = (whorl_operator){.grid = grid, .context = context, .engine = engine, .lattice = grid->lattice};
   whorl_operator_measure(made);
@@ -31,12 +31,12 @@ whorl_status whorl_operator_create(const whorl_grid *grid, whorl_precision preci
   if (storage != WHORL_STENCIL) {
     whorl_csr_build(made, storage == WHORL_CSR_64);
   }
-  if (whorl_ok(context)) {
+  if (whorl_grid_end(grid) == WHORL_OK) {
     *op = made;
   } else {
     whorl_operator_destroy(made);
   }
-  return whorl_end(context);
+  return context->status;
 }
 
 void whorl_operator_destroy(whorl_operator *op) {
@@ -49,7 +49,7 @@ void whorl_operator_destroy(whorl_operator *op) {
   }
 }
 
-static bool check_terms(const whorl_operator *op, const whorl_flow *flow, const whorl_operator_terms *terms) {
+static void check_terms(const whorl_operator *op, const whorl_flow *flow, const whorl_operator_terms *terms) {
   if (flow->grid != op->grid || flow->engine.is_double != op->engine.is_double) {
     whorl_fail(op->context, WHORL_INVALID_INPUT,
                "The flow has another grid or precision than the operator. Make both from the same.");
@@ -59,7 +59,7 @@ static bool check_terms(const whorl_operator *op, const whorl_flow *flow, const 
   } else if (terms->potential.data) {
     whorl_check_array(op->context, &terms->potential, 1, "potential");
   }
-  return whorl_check_strength(op->grid, op->engine, terms->strength);
+  whorl_check_strength(op->grid, op->engine, terms->strength);
 }
 
 static bool along_coordinate_axes(const whorl_grid *grid) {
@@ -72,12 +72,14 @@ static bool along_coordinate_axes(const whorl_grid *grid) {
 
 whorl_status whorl_operator_refill(whorl_operator *op, const whorl_flow *flow,
                                    const whorl_operator_terms *terms) {
-  whorl_begin(op->context);
-  if (!check_terms(op, flow, terms)) {
-    return whorl_end(op->context);
+  whorl_grid_begin(op->grid);
+  check_terms(op, flow, terms);
+  if (whorl_grid_end(op->grid) != WHORL_OK) { /* every rank's operator stays as it was */
+    return op->context->status;
   }
   whorl_operator_weigh(op, flow->valid, terms);
-  const bool direct = op->csr.values && !op->stencil.weights && along_coordinate_axes(op->grid);
+  const bool direct =
+      op->csr.values && !op->grid->team && !op->stencil.weights && along_coordinate_axes(op->grid);
   if (!direct) {
     whorl_flow_circulations(flow, 1 / terms->strength, op->angles);
   }
@@ -85,8 +87,8 @@ whorl_status whorl_operator_refill(whorl_operator *op, const whorl_flow *flow,
     whorl_csr_fill(op, direct ? flow : NULL, terms->strength);
   }
   op->stale = direct ? STALE_ANGLES : STALE_NOTHING;
-  op->filled = whorl_ok(op->context);
-  return whorl_end(op->context);
+  op->filled = whorl_grid_end(op->grid) == WHORL_OK;
+  return op->context->status;
 }
 
 bool whorl_operator_check_filled(const whorl_operator *op) {
@@ -120,8 +122,10 @@ bool whorl_operator_prepare(whorl_operator *op) {
     op->stiffness = sums[BOUND_WEIGHT] / sums[BOUND_MASS];
     whorl_download(op->engine, keys, found, sizeof keys);
     whorl_release(op->engine, found);
-    op->lowest = -order_key_value(keys[0]);
-    op->highest = order_key_value(keys[1]);
+    uint64_t largest[2] = {keys[0], keys[1]};
+    whorl_take_largest(op->grid->team, largest, 2);
+    op->lowest = -order_key_value((uint32_t)largest[0]);
+    op->highest = order_key_value((uint32_t)largest[1]);
     if (sums[BOUND_NOT_FINITE] > 0 || fmax(-op->lowest, op->highest) > 1e18) {
       whorl_fail(
           op->context, WHORL_INVALID_INPUT,
@@ -144,16 +148,18 @@ void whorl_operator_import(const whorl_operator *op, const whorl_field *field, d
 void whorl_stencil_step(whorl_engine engine, const whorl_lattice *lattice, const whorl_stencil *stencil,
                         stencil_terms terms, const void *x, const void *b, void *out) {
   terms.of_b = b ? terms.of_b : 0;
-  const plain_step_args args = {*lattice, *stencil, terms, x, b ? b : x, out};
-  if (stencil->weights) {
-    (x ? run_general_step : run_general_start)(engine, &args);
-  } else {
-    (x ? run_plain_step : run_plain_start)(engine, &args);
+  plain_step_args args = {*lattice, *stencil, terms, x, b ? b : x, out};
+  if (!x) {
+    (stencil->weights ? run_general_start : run_plain_start)(engine, &args);
+    return;
+  }
+  FOR_SWEEP(engine, &args.lattice, whorl_complexes(engine, x, 1)) {
+    (stencil->weights ? run_general_step : run_plain_step)(engine, &args);
   }
 }
 
 void whorl_operator_mix(const whorl_operator *op, mix_terms terms, const void *x, const void *y, void *out) {
-  run_mix_fields(op->engine, &(mix_fields_args){op->lattice.count, op->mass, terms, x, y, out});
+  run_mix_fields(op->engine, &(mix_fields_args){op->lattice, op->mass, terms, x, y, out});
 }
 
 void whorl_operator_multiply_stencil(whorl_operator *op, double shift, const void *x, void *out) {
@@ -166,13 +172,17 @@ void whorl_operator_multiply(whorl_operator *op, double shift, const void *x, vo
     whorl_operator_multiply_stencil(op, shift, x, out);
     return;
   }
-  run_csr_multiply(op->engine, &(csr_multiply_args){&op->csr, 1 / whorl_weight_unit(op), x, out});
+  whorl_share_nearest(op->engine, &op->lattice, whorl_complexes(op->engine, x, 1));
+  if (op->csr.rows > 0) {
+    run_csr_multiply(op->engine, &(csr_multiply_args){&op->csr, 1 / whorl_weight_unit(op), x, out});
+  }
   if (shift != 0) {
     whorl_operator_mix(op, (mix_terms){.of_mass_x = shift, .of_y = 1}, x, out, out);
   }
 }
 
 void whorl_operator_forms(const whorl_operator *op, const void *x, double forms[FORM_TERMS]) {
+  whorl_share_nearest(op->engine, &op->lattice, whorl_complexes(op->engine, x, 1));
   (op->stencil.weights ? run_general_forms
                        : run_plain_forms)(op->engine, &(plain_forms_args){op->lattice, op->stencil, x}, forms);
 }
@@ -192,30 +202,32 @@ static void apply_on_nodes(whorl_operator *op, double shift, const void *x, void
       args.inside[axis] = unit * op->stencil.coupling[axis];
       args.more_at_end[axis] = args.inside[axis] * (1 / op->stencil.end_share - 1);
     }
-    run_plain_apply(op->engine, &args);
+    FOR_SWEEP(op->engine, &args.lattice, whorl_complexes(op->engine, x, 1)) {
+      run_plain_apply(op->engine, &args);
+    }
   }
 }
 
 whorl_status whorl_operator_apply(whorl_operator *op, double shift, const whorl_field *field,
                                   whorl_field_buffer result) {
   whorl_context *context = op->context;
-  whorl_begin(context);
+  whorl_grid_begin(op->grid);
   if (!is_finite(shift)) {
     whorl_fail(context, WHORL_INVALID_INPUT, "The shift is %g. Make it finite.", shift);
-  } else if (result.data && result.data == field->values.data) {
+  } else if (result.data && result.data == field->values.data && whorl_grid_tuples(op->grid) > 0) {
     whorl_fail(context, WHORL_INVALID_INPUT,
                "The result would overwrite the field. Give it memory of its own.");
   }
   if (!whorl_operator_check_filled(op) || !whorl_check_field(context, field) ||
       !whorl_check_buffer(context, result)) {
-    return whorl_end(context);
+    return whorl_grid_end(op->grid);
   }
   const whorl_array *values = &field->values;
-  const bool reads_in_place = op->kept_count == op->grid->tuples.count && values->location == WHORL_ON_DEVICE &&
-                              values->components == 2 &&
+  const bool as_tuples = !op->grid->team && op->lattice.count == op->grid->tuples.count;
+  const bool reads_in_place = as_tuples && op->kept_count == op->lattice.count &&
+                              values->location == WHORL_ON_DEVICE && values->components == 2 &&
                               values->type == (op->engine.is_double ? WHORL_FLOAT64 : WHORL_FLOAT32);
-  const bool writes_in_place = op->lattice.count == op->grid->tuples.count &&
-                               (result.location == WHORL_ON_DEVICE || !whorl_on_gpu(context));
+  const bool writes_in_place = as_tuples && (result.location == WHORL_ON_DEVICE || !whorl_on_gpu(context));
   void *x = reads_in_place ? NULL : whorl_allocate(op->engine, whorl_field_bytes(op));
   void *out = writes_in_place ? NULL : whorl_allocate(op->engine, whorl_field_bytes(op));
   if (x) {
@@ -227,5 +239,5 @@ whorl_status whorl_operator_apply(whorl_operator *op, double shift, const whorl_
   }
   whorl_release(op->engine, x);
   whorl_release(op->engine, out);
-  return whorl_end(context);
+  return whorl_grid_end(op->grid);
 }

@@ -82,6 +82,8 @@ void whorl_operator_weigh(whorl_operator *op, const uint8_t *valid, const whorl_
 void whorl_operator_use_planes(whorl_operator *op);
 
 /* csr.c */
+/* Fails if the operator's grid has a team. */
+bool whorl_operator_check_alone(const whorl_operator *op);
 void whorl_csr_build(whorl_operator *op, bool wide);
 void whorl_csr_release(whorl_operator *op);
 /* From the flow if that is given, else from the angles. */

@@ -56,7 +56,7 @@ void whorl_operator_measure(whorl_operator *op) {
     check_straight(op);
   }
   op->mass_unit = 1;
-  op->eigenvalue_unit = op->lattice.count > 1 ? 0 : 1;
+  op->eigenvalue_unit = op->lattice.total > 1 ? 0 : 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (op->lattice.n[axis] > 1) {
       op->mass_unit *= grid->mean_spacing[axis];
@@ -96,6 +96,7 @@ whorl_stencil whorl_operator_general(const whorl_operator *op, void **made) {
     stencil.site_term = site_term;
     run_spell_out_plain(op->engine,
                         &(spell_out_plain_args){op->lattice, op->stencil, *made, site_term, op->mass});
+    whorl_share(op->engine, &op->lattice, whorl_reals(op->engine, *made, 4));
   }
   return stencil;
 }
@@ -103,7 +104,7 @@ whorl_stencil whorl_operator_general(const whorl_operator *op, void **made) {
 static void place_planes(whorl_operator *op, const uint8_t *valid, const whorl_operator_terms *terms) {
   const whorl_grid *grid = op->grid;
   whorl_operator_use_planes(op);
-  const whorl_staged potential = whorl_stage(op->engine, &terms->potential, grid->tuples.count);
+  const whorl_staged potential = whorl_grid_stage(grid, op->engine, &terms->potential, grid->centering);
   place_masses_args args = {.lattice = op->lattice,
                             .geometry = grid->geometry,
                             .at_cells = grid->centering == WHORL_AT_CELLS,
@@ -125,7 +126,9 @@ static void place_planes(whorl_operator *op, const uint8_t *valid, const whorl_o
   }
   double kept[1];
   run_place_masses(op->engine, &args, kept);
+  whorl_share(op->engine, &op->lattice, whorl_reals(op->engine, op->mass, 1));
   run_place_weights(op->engine, &args);
+  whorl_share(op->engine, &op->lattice, whorl_reals(op->engine, op->weights, 4));
   op->kept_count = (int64_t)kept[0];
   for (int axis = 0; axis < 3; ++axis) {
     whorl_release(op->engine, widths[axis]);
@@ -148,8 +151,9 @@ void whorl_operator_weigh(whorl_operator *op, const uint8_t *valid, const whorl_
   op->boundary = terms->boundary;
   if (bare && op->uniform && terms->boundary == WHORL_NATURAL) {
     op->stencil.weights = op->stencil.site_term = NULL;
-    op->kept_count = op->lattice.count;
+    op->kept_count = op->lattice.total;
     run_spell_out_plain(op->engine, &(spell_out_plain_args){op->lattice, op->stencil, NULL, NULL, op->mass});
+    whorl_share(op->engine, &op->lattice, whorl_reals(op->engine, op->mass, 1));
   } else {
     place_planes(op, valid, terms);
   }

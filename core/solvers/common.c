@@ -17,7 +17,7 @@ void *whorl_new_field(const whorl_operator *op) { return whorl_allocate(op->engi
 
 whorl_dots whorl_dot(const whorl_operator *op, const void *x, const void *y) {
   double sums[DOT_TERMS];
-  run_dot_fields(op->engine, &(dot_fields_args){op->lattice.count, op->mass, x, y}, sums);
+  run_dot_fields(op->engine, &(dot_fields_args){op->lattice, op->mass, x, y}, sums);
   return (whorl_dots){sums[DOT_RE], sums[DOT_IM], sums[DOT_X_MASS], sums[DOT_Y_OVER_MASS]};
 }
 
@@ -31,7 +31,7 @@ double whorl_normalise(const whorl_operator *op, void *x, double norm) {
 
 void whorl_smooth_noise(const whorl_operator *op, whorl_multigrid *multigrid, uint32_t seed, int steps,
                         void *out) {
-  run_white_noise(op->engine, &(white_noise_args){op->lattice.count, op->mass, seed, out});
+  run_white_noise(op->engine, &(white_noise_args){op->lattice, op->mass, seed, out});
   whorl_normalise(op, out, 1);
   void *weighted = steps > 0 ? whorl_new_field(op) : NULL;
   for (int step = 0; step < steps; ++step) {

@@ -25,11 +25,11 @@ static bool check_options(const whorl_operator *op, const whorl_eigen_options *o
 
 whorl_status whorl_operator_eigenmodes(whorl_operator *op, const whorl_eigen_options *options,
                                        const whorl_field_buffer *modes, whorl_spectrum *spectrum) {
-  whorl_begin(op->context);
+  whorl_grid_begin(op->grid);
   *spectrum = (whorl_spectrum){0};
   if (!check_options(op, options, modes) || !whorl_solver_begin(op, options->tolerance, options->max_iterations,
                                                                 whorl_lobpcg_fields(options->count))) {
-    return whorl_end(op->context);
+    return whorl_grid_end(op->grid);
   }
   const double norm = sqrt(op->mass_unit);
   void *found[WHORL_MAX_MODES] = {NULL};
@@ -55,8 +55,8 @@ whorl_status whorl_operator_eigenmodes(whorl_operator *op, const whorl_eigen_opt
     }
     whorl_release(op->engine, found[mode]);
   }
-  if (!whorl_ok(op->context)) {
+  if (whorl_grid_end(op->grid) != WHORL_OK) {
     *spectrum = (whorl_spectrum){0};
   }
-  return whorl_end(op->context);
+  return op->context->status;
 }

@@ -51,34 +51,41 @@ static void chebyshev(const solver *s, const void *b, void *out) {
     const double next = 1 / (2 * centre / radius - ratio);
     multiply(s, 0, x, product);
     run_chebyshev_step(op->engine,
-                       &(chebyshev_step_args){op->lattice.count, op->mass, ratio * next, 2 * next / radius,
-                                              s->shift, x, b, product, previous});
+                       &(chebyshev_step_args){op->lattice, op->mass, ratio * next, 2 * next / radius, s->shift,
+                                              x, b, product, previous});
     ratio = next;
   }
   whorl_release(op->engine, other);
   whorl_release(op->engine, product);
 }
 
+/* A field from the first node that this rank owns. */
+static void *owned(const solver *s, const void *field) {
+  return whorl_reals_at(s->op->engine, field, 2 * lattice_start(&s->op->lattice));
+}
+
 /* Adds the next `columns` fields to the pencil. */
 static void extend(solver *s, int columns) {
   whorl_pencil *pencil = &s->pencil;
   const int first = pencil->size, size = pencil->size += columns;
-  block_gram_args args = {.count = s->op->lattice.count,
-                          .mass = s->op->mass,
+  block_gram_args args = {.count = lattice_visited(&s->op->lattice),
+                          .mass = whorl_reals_at(s->op->engine, s->op->mass, lattice_start(&s->op->lattice)),
                           .size = size,
                           .columns = columns,
                           .m = (double *)pencil->m.at[first],
                           .a = (double *)pencil->a.at[first]};
   for (int i = 0; i < size; ++i) {
-    args.basis[i] = s->fields[i];
+    args.basis[i] = owned(s, s->fields[i]);
   }
   for (int j = 0; j < columns; ++j) {
     multiply(s, s->shift, s->fields[first + j], s->products[j]);
-    args.products[j] = s->products[j];
+    args.products[j] = owned(s, s->products[j]);
   }
   memset(args.m, 0, sizeof pencil->m.at[0] * columns);
   memset(args.a, 0, sizeof pencil->a.at[0] * columns);
   run_block_gram(s->op->engine, &args);
+  whorl_add_up(s->op->grid->team, args.m, 2 * MOST_BASIS * columns);
+  whorl_add_up(s->op->grid->team, args.a, 2 * MOST_BASIS * columns);
   for (int j = first; j < size; ++j) {
     for (int i = 0; i <= j; ++i) {
       pencil->m.at[i][j] = i < j ? conj(pencil->m.at[j][i]) : creal(pencil->m.at[j][j]);
@@ -91,15 +98,18 @@ static void extend(solver *s, int columns) {
 static void rotate(solver *s, const int *moved, int moved_count) {
   whorl_pencil *pencil = &s->pencil;
   const double epsilon = whorl_epsilon(s->op);
-  block_combine_args args = {
-      .count = s->op->lattice.count, .size = pencil->size, .weights = (const double *)pencil->combination.at};
+  block_combine_args args = {.count = lattice_visited(&s->op->lattice),
+                             .size = pencil->size,
+                             .weights = (const double *)pencil->combination.at};
   whorl_rayleigh_ritz(s->op->context, pencil, s->block, moved, moved_count, fmin(0.003 / epsilon, 1e10));
+  /* On unlike processors, LAPACK might choose other vectors. */
+  whorl_take_first(s->op->grid->team, pencil, offsetof(whorl_pencil, scratch));
   args.columns = int_min(pencil->size, 2 * MOST_BLOCK);
   for (int i = 0; i < args.size; ++i) {
-    args.basis[i] = s->fields[i];
+    args.basis[i] = owned(s, s->fields[i]);
   }
   for (int j = 0; j < args.columns; ++j) {
-    args.out[j] = s->fields[j];
+    args.out[j] = owned(s, s->fields[j]);
   }
   run_block_combine(s->op->engine, &args);
   s->drift += epsilon * pencil->growth;

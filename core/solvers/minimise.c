@@ -21,7 +21,7 @@ static void start_cold(solver *s, uint32_t seed) {
   whorl_multigrid *multigrid = whorl_multigrid_create(s->op, whorl_least_shift(s->op));
   whorl_smooth_noise(s->op, multigrid, seed, START_STEPS, s->psi);
   whorl_multigrid_destroy(multigrid);
-  run_saturate(s->op->engine, &(saturate_args){s->op->lattice.count, 1e-4 / s->op->total_mass, s->psi});
+  run_saturate(s->op->engine, &(saturate_args){s->op->lattice, 1e-4 / s->op->total_mass, s->psi});
 }
 
 /* Sets the gradient and returns the energy. */
@@ -31,8 +31,7 @@ static double evaluate(solver *s) {
   whorl_operator_forms(op, s->psi, forms);
   whorl_operator_multiply(op, 0, s->psi, s->gradient);
   run_complete_gradient(
-      op->engine, &(complete_gradient_args){op->lattice.count, op->mass, s->stiffness, s->psi, s->gradient},
-      quartic);
+      op->engine, &(complete_gradient_args){op->lattice, op->mass, s->stiffness, s->psi, s->gradient}, quartic);
   return forms[FORM_K] + quartic[0];
 }
 
@@ -57,8 +56,8 @@ static double first_minimum(const double c[4]) {
 static double line_search(const solver *s, double slope) {
   double forms[FORM_TERMS], quartic[3];
   whorl_operator_forms(s->op, s->direction, forms);
-  run_expand_quartic(s->op->engine,
-                     &(expand_quartic_args){s->op->lattice.count, s->op->mass, s->psi, s->direction}, quartic);
+  run_expand_quartic(s->op->engine, &(expand_quartic_args){s->op->lattice, s->op->mass, s->psi, s->direction},
+                     quartic);
   return first_minimum((double[]){2 * slope, forms[FORM_K] + s->stiffness * quartic[0],
                                   s->stiffness * quartic[1], s->stiffness * quartic[2]});
 }
@@ -100,10 +99,10 @@ static whorl_convergence descend(solver *s, double *energies) {
 whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_options *options,
                                      whorl_field_buffer psi, whorl_minimum *minimum) {
   whorl_context *context = op->context;
-  whorl_begin(context);
+  whorl_grid_begin(op->grid);
   *minimum = (whorl_minimum){0};
   const double *spacing = op->grid->mean_spacing,
-               cell = op->lattice.count > 1 ? fmax(spacing[0], fmax(spacing[1], spacing[2])) : 1;
+               cell = op->lattice.total > 1 ? fmax(spacing[0], fmax(spacing[1], spacing[2])) : 1;
   const double length = options->coherence_length == 0 ? 2 * cell : options->coherence_length;
   solver s = {.op = op,
               .stiffness = 1 / (length * length * op->eigenvalue_unit),
@@ -118,7 +117,7 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
   }
   if (!whorl_check_buffer(context, psi) ||
       !whorl_solver_begin(op, options->tolerance, options->max_iterations, 4)) {
-    return whorl_end(context);
+    return whorl_grid_end(op->grid);
   }
   s.psi = whorl_new_field(op);
   if (options->warm_start) {
@@ -139,7 +138,7 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
   whorl_release(op->engine, s.direction);
   whorl_field_export(op->grid, op->engine, s.psi, 1, psi);
   whorl_release(op->engine, s.psi);
-  if (energies && whorl_ok(context)) {
+  if (whorl_grid_end(op->grid) == WHORL_OK && energies) {
     for (int i = 0; i <= state.iterations; ++i) {
       energies[i] *= whorl_weight_unit(op);
     }
@@ -147,5 +146,5 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
   } else {
     free(energies);
   }
-  return whorl_end(context);
+  return context->status;
 }

@@ -95,14 +95,14 @@ static axis_map map_in(const map_entry *tables, size_t n) {
 }
 
 /* Fills the tables of both maps from the shares, and shortens `lengths` to the coarse lattice's. */
-static void tabulate(const float *shares, size_t n, int coarse_n, double *lengths, map_entry *to_coarse,
-                     map_entry *to_fine) {
+static void tabulate(const float *shares, size_t n, bool wraps, int coarse_n, double *lengths,
+                     map_entry *to_coarse, map_entry *to_fine) {
   for (size_t i = 0, kept = 0; i < n; ++i) {
     const bool dropped = shares[i] != KEPT;
     if (dropped) {
       lengths[kept - 1] += lengths[i];
     } else {
-      const size_t below = (i + n - 1) % n, above = (i + 1) % n;
+      const size_t below = wraps || i > 0 ? (i + n - 1) % n : i, above = wraps || i + 1 < n ? (i + 1) % n : i;
       to_fine[BELOW * n + kept].node = (int32_t)below;
       to_fine[ABOVE * n + kept].node = (int32_t)above;
       to_fine[SAME * n + kept].node = (int32_t)i;
@@ -116,6 +116,15 @@ static void tabulate(const float *shares, size_t n, int coarse_n, double *length
     to_coarse[LOW * n + i].weight = 1 - fmaxf(shares[i], 0);
     to_coarse[HIGH * n + i].weight = fmaxf(shares[i], 0);
   }
+}
+
+/* A rank owns the coarse nodes that it owned as fine ones. */
+static int coarse_place(const whorl_lattice *fine, int axis, const float *shares, int plane) {
+  int kept = plane;
+  for (int i = 0; i < plane && axis == fine->split; ++i) {
+    kept -= shares[i] != KEPT;
+  }
+  return kept;
 }
 
 /* False if the axis has nothing to drop. */
@@ -134,22 +143,38 @@ static bool plan_pass(whorl_multigrid *multigrid, const whorl_lattice *fine, int
                                  multigrid->level_count % 2 == 0, shares);
   map_entry *device = NULL;
   if (coarse[axis] < fine->n[axis]) {
-    tabulate(shares, n, coarse[axis], multigrid->lengths[axis], tables, tables + n * MAP_TABLES);
+    tabulate(shares, n, fine->wraps[axis], coarse[axis], multigrid->lengths[axis], tables,
+             tables + n * MAP_TABLES);
     device = whorl_allocate_copy(multigrid->engine, tables, bytes);
   }
   if (device) {
     bool wraps[3] = {fine->wraps[0], fine->wraps[1], fine->wraps[2]};
     wraps[axis] &= coarse[axis] > 1;
-    *p = (pass){
-        axis,   *fine, whorl_lattice_make(coarse, wraps), map_in(device, n), map_in(device + n * MAP_TABLES, n),
-        device, NULL};
+    const int low = coarse_place(fine, axis, shares, fine->low[fine->split]);
+    const int high = coarse_place(fine, axis, shares, fine->high[fine->split]);
+    *p = (pass){axis,
+                *fine,
+                whorl_lattice_like(fine, coarse, wraps, low, high),
+                map_in(device, n),
+                map_in(device + n * MAP_TABLES, n),
+                device,
+                NULL};
   }
   free(tables);
   return device != NULL;
 }
 
-/* Returns the memory of the coarse stencil, which has no mass: the shift is in its site terms. */
-static void *coarsen_stencil(whorl_engine engine, const pass *p, double shift, whorl_stencil *stencil) {
+/* A coarse stencil in seven planes. It has no mass: the shift is in its site terms. */
+static whorl_stencil stencil_in(whorl_engine engine, const void *planes, int64_t count) {
+  const void *site_term = whorl_reals_at(engine, planes, 6 * count);
+  return (whorl_stencil){.angles = planes,
+                         .weights = whorl_reals_at(engine, planes, 3 * count),
+                         .site_term = site_term,
+                         .mass = site_term};
+}
+
+/* Returns the coarse stencil's planes. */
+static void *coarsen_stencil(whorl_engine engine, const pass *p, double shift, const whorl_stencil *stencil) {
   const int64_t count = p->coarse.count;
   void *planes = whorl_allocate_reals(engine, 7 * count);
   const coarsen_args args = {p->coarse,
@@ -164,10 +189,10 @@ static void *coarsen_stencil(whorl_engine engine, const pass *p, double shift, w
   (p->axis == 0   ? run_coarsen_along_x
    : p->axis == 1 ? run_coarsen_along_y
                   : run_coarsen_along_z)(engine, &args);
+  whorl_share_nearest(engine, &p->coarse, whorl_reals(engine, args.losses, 3));
   run_add_losses(engine, &args);
   whorl_release(engine, args.losses);
-  *stencil = (whorl_stencil){
-      .angles = args.angles, .weights = args.weights, .site_term = args.site_term, .mass = args.site_term};
+  whorl_share(engine, &p->coarse, whorl_reals(engine, planes, 7));
   return planes;
 }
 
@@ -191,10 +216,13 @@ static void add_level(whorl_multigrid *multigrid, whorl_stencil stencil, double 
     planes = coarsen_stencil(engine, p, previous ? 0 : fine->shift, &stencil);
     whorl_release(engine, previous);
     lattice = p->coarse;
+    stencil = stencil_in(engine, planes, lattice.count);
   }
   if (fine->pass_count > 0) {
+    const whorl_lattice settled = whorl_lattice_settled(&lattice);
+    planes = whorl_hand_over(engine, &lattice, whorl_reals(engine, planes, 7), &settled);
     multigrid->levels[multigrid->level_count++] =
-        (level){.lattice = lattice, .stencil = stencil, .planes = planes};
+        (level){.lattice = settled, .stencil = stencil_in(engine, planes, settled.count), .planes = planes};
   }
 }
 
@@ -241,25 +269,27 @@ whorl_multigrid *whorl_multigrid_create(const whorl_operator *op, double shift) 
   const whorl_stencil finest = whorl_operator_general(op, &planes);
   double longest = 2 * sqrt(2) * measure_edges(made, op);
   const level *last = made->levels;
-  while (last->lattice.count > DENSE_NODES && whorl_ok(op->context)) {
+  while (last->lattice.total > DENSE_NODES && whorl_ok(op->context)) {
     /* Absurdly uneven grids end with plain halving. */
     add_level(made, last == made->levels ? finest : last->stencil,
               made->level_count < MOST_LEVELS / 2 ? longest : INFINITY);
     last = &made->levels[made->level_count - 1];
     longest *= 2;
   }
-  if (whorl_ok(op->context)) {
+  if (whorl_ok(op->context) && last->lattice.leads) {
     invert_coarsest(made, last == made->levels ? finest : last->stencil);
   }
   whorl_release(engine, planes);
-  made->between = whorl_allocate_reals(engine, 2 * op->lattice.count);
+  int64_t most = 0;
   for (level *l = made->levels; l <= last; ++l) {
+    most = l->lattice.count > most ? l->lattice.count : most;
     l->spare = whorl_allocate_reals(engine, 2 * l->lattice.count);
     if (l > made->levels) {
       l->x = whorl_allocate_reals(engine, 2 * l->lattice.count);
       l->b = whorl_allocate_reals(engine, 2 * l->lattice.count);
     }
   }
+  made->between = whorl_allocate_reals(engine, 2 * most);
   if (!whorl_ok(op->context)) {
     whorl_multigrid_destroy(made);
     return NULL;
@@ -292,6 +322,13 @@ void whorl_multigrid_destroy(whorl_multigrid *multigrid) {
 
 typedef void transfer(whorl_engine, const transfer_args *);
 
+static void run_pass(whorl_engine engine, transfer *run, int axis, transfer_args args) {
+  if (axis == args.other.split) {
+    whorl_share_nearest(engine, &args.other, whorl_complexes(engine, args.from, 1));
+  }
+  run(engine, &args);
+}
+
 static const void *angles_of(whorl_engine engine, const level *l, const pass *p) {
   return p->angles ? p->angles : whorl_reals_at(engine, l->stencil.angles, p->axis * l->lattice.count);
 }
@@ -313,21 +350,33 @@ static void cycle(const whorl_multigrid *multigrid, const level *l, const void *
   void *x = l->spare, *stages[4] = {out, multigrid->between, out}; /* before and after each pass */
   whorl_stencil_step(engine, &l->lattice, &l->stencil, sweep, NULL, b, x);
   whorl_stencil_step(engine, &l->lattice, &l->stencil, residual, x, b, out);
-  stages[l->pass_count] = l[1].b;
+  /* Where the next level is gathered, the last pass ends on a copy of it that is still spread. */
+  const whorl_lattice *reached = &l->passes[l->pass_count - 1].coarse;
+  void *spread =
+      reached->spread != l[1].lattice.spread ? whorl_allocate_reals(engine, 2 * reached->count) : NULL;
+  stages[l->pass_count] = spread ? spread : l[1].b;
   for (int i = 0; i < l->pass_count; ++i) {
     const pass *p = &l->passes[i];
-    restrictions[p->axis](engine, &(transfer_args){p->coarse, p->fine, p->to_fine, angles_of(engine, l, p),
-                                                   stages[i], stages[i + 1]});
+    run_pass(
+        engine, restrictions[p->axis], p->axis,
+        (transfer_args){p->coarse, p->fine, p->to_fine, angles_of(engine, l, p), stages[i], stages[i + 1]});
+  }
+  if (spread) {
+    whorl_regroup(engine, reached, whorl_complexes(engine, spread, 1), &l[1].lattice, l[1].b);
   }
   cycle(multigrid, l + 1, l[1].b, l[1].x);
+  if (spread) {
+    whorl_regroup(engine, &l[1].lattice, whorl_complexes(engine, l[1].x, 1), reached, spread);
+  }
   stages[0] = x;
-  stages[l->pass_count] = l[1].x;
+  stages[l->pass_count] = spread ? spread : l[1].x;
   for (int i = l->pass_count - 1; i >= 0; --i) {
     const pass *p = &l->passes[i];
-    (i > 0 ? interpolations : corrections)[p->axis](
-        engine,
-        &(transfer_args){p->fine, p->coarse, p->to_coarse, angles_of(engine, l, p), stages[i + 1], stages[i]});
+    run_pass(
+        engine, (i > 0 ? interpolations : corrections)[p->axis], p->axis,
+        (transfer_args){p->fine, p->coarse, p->to_coarse, angles_of(engine, l, p), stages[i + 1], stages[i]});
   }
+  whorl_release(engine, spread);
   whorl_stencil_step(engine, &l->lattice, &l->stencil, sweep, x, b, out);
 }
 

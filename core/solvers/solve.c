@@ -98,7 +98,7 @@ whorl_status whorl_operator_solve(whorl_operator *op, const whorl_solve_options 
                                   const whorl_field *field, whorl_field_buffer result,
                                   whorl_convergence *convergence) {
   whorl_context *context = op->context;
-  whorl_begin(context);
+  whorl_grid_begin(op->grid);
   *convergence = (whorl_convergence){0};
   solver s = {.op = op,
               .shift = options->shift / op->eigenvalue_unit,
@@ -112,7 +112,7 @@ whorl_status whorl_operator_solve(whorl_operator *op, const whorl_solve_options 
   }
   if (!whorl_check_field(context, field) || !whorl_check_buffer(context, result) ||
       !whorl_solver_begin(op, options->tolerance, options->max_iterations, 5)) {
-    return whorl_end(context);
+    return whorl_grid_end(op->grid);
   }
   s.multigrid = whorl_multigrid_create(op, fmax(s.shift, whorl_least_shift(op)));
   if (!options->assume_definite) {
@@ -127,8 +127,8 @@ whorl_status whorl_operator_solve(whorl_operator *op, const whorl_solve_options 
     whorl_release(op->engine, *fields[i]);
   }
   whorl_multigrid_destroy(s.multigrid);
-  if (whorl_ok(context)) {
+  if (whorl_grid_end(op->grid) == WHORL_OK) {
     *convergence = s.state;
   }
-  return whorl_end(context);
+  return context->status;
 }

@@ -31,12 +31,13 @@ void whorl_cpu_run(whorl_cpu_work *work, const void *args, int64_t count, int64_
 
 INLINE void run_rows(whorl_cpu_work *work, const void *args, const whorl_lattice *lattice, int terms,
                      double *sums) {
-  const int64_t planes = lattice->n[2] - lattice->halo[0] - lattice->halo[1];
-  whorl_cpu_run(work, args, planes * lattice->n[1], lattice->count, terms, sums);
+  const int64_t rows = (int64_t)lattice_span(lattice, 1) * lattice_span(lattice, 2);
+  whorl_cpu_run(work, args, rows, rows * lattice->n[0], terms, sums);
 }
 
 INLINE site row_site(const whorl_lattice *lattice, int64_t row, int i) {
-  return site_at(lattice, i, (int)(row % lattice->n[1]), (int)(row / lattice->n[1]) + lattice->halo[0]);
+  const int height = lattice_span(lattice, 1);
+  return site_at(lattice, i, (int)(row % height) + lattice->low[1], (int)(row / height) + lattice->low[2]);
 }
 
 /* Site i of the row that starts at `first`, away from both ends: every index is linear in i. */
@@ -49,6 +50,7 @@ INLINE site inner_site(site first, int i) {
     s.down[axis] = axis == 0 ? s.index - 1 : first.down[axis] + i;
   }
   s.has_up[0] = s.has_down[0] = true;
+  s.at_seam[0] = false;
   return s;
 }
 
@@ -152,30 +154,36 @@ INLINE void add_lanes(double (*lanes)[STRIP], int terms, double *sums) {
   } \
   LAUNCHER(name) { run_rows(name##_work, args, &((const name##_args *)args)->lattice, terms, sums); }
 
-#define ITEM_LAUNCHER(name, terms) \
+#define ITEM_LAUNCHER(name, items, terms) \
   LAUNCHER(name) { \
-    const int64_t count = ((const name##_args *)args)->count; \
-    whorl_cpu_run(name##_work, args, count, count, terms, sums); \
+    const name##_args *a = args; \
+    whorl_cpu_run(name##_work, args, items, items, terms, sums); \
   }
 
-#define ITEM_KERNEL(name) \
+#define ITEM_WORK(name, first) \
   WORK(name) { \
     const name##_args a = *(const name##_args *)args; \
-    INDEPENDENT for (int64_t item = begin; item < end; ++item) { name(&a, item); } \
-  } \
-  ITEM_LAUNCHER(name, 0)
+    const int64_t start = first; \
+    INDEPENDENT for (int64_t item = start + begin; item < start + end; ++item) { name(&a, item); } \
+  }
 
-#define ITEM_SUM_KERNEL(name, terms) \
+#define ITEM_KERNEL(name) ITEM_WORK(name, 0) ITEM_LAUNCHER(name, a->count, 0)
+#define NODE_KERNEL(name) \
+  ITEM_WORK(name, lattice_start(&a.lattice)) ITEM_LAUNCHER(name, lattice_visited(&a->lattice), 0)
+
+#define NODE_SUM_KERNEL(name, terms) \
   WORK(name) { \
     const name##_args a = *(const name##_args *)args; \
+    const int64_t start = lattice_start(&a.lattice); \
     double lanes[terms][STRIP] = {{0}}; \
     for (int64_t from = begin; from < end; from += STRIP) { \
       const int64_t size = end - from < STRIP ? end - from : STRIP; \
-      INDEPENDENT for (int64_t i = 0; i < size; ++i) ADD_TERMS(terms, lanes, i, name(&a, from + i, added)) \
+      INDEPENDENT for (int64_t i = 0; i < size; ++i) \
+          ADD_TERMS(terms, lanes, i, name(&a, start + from + i, added)) \
     } \
     add_lanes(lanes, terms, sums); \
   } \
-  ITEM_LAUNCHER(name, terms)
+  ITEM_LAUNCHER(name, lattice_visited(&a->lattice), terms)
 
 #define CUSTOM_KERNEL(name)
 

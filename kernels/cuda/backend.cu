@@ -102,6 +102,11 @@ bool start(cuda_backend *cuda) {
 
 } // namespace
 
+int whorl_cuda_count() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 whorl_backend *whorl_cuda_open(int ordinal, char *reason, size_t reason_size) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {

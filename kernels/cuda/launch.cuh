@@ -38,27 +38,30 @@ void launch(whorl_backend *backend, void (*kernel)(Parameters...), dim3 grid, di
 
 /* Blocks for a lattice: x covers a plane; y and z, since each is limited to 65535, count groups of planes. */
 [[maybe_unused]] dim3 plane_grid(const whorl_lattice &lattice, int64_t blocks_in_plane, int depth) {
-  const int64_t groups = divide_up(lattice.n[2] - lattice.halo[0] - lattice.halo[1], depth);
+  if (lattice_visited(&lattice) == 0) {
+    return dim3(0);
+  }
+  const int64_t groups = divide_up(lattice_span(&lattice, 2), depth);
   const int64_t rounds = divide_up(groups, 65535);
   return dim3(blocks_in_plane, divide_up(groups, rounds), rounds);
 }
 
 INLINE int block_plane(const whorl_lattice &lattice, int depth) {
-  return static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y) * depth + lattice.halo[0];
+  return static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y) * depth + lattice.low[2];
 }
 
 /* Threads run along a whole z plane, so accesses coalesce whatever the row length. */
 template <class Args, SiteFunction<Args> function>
 __global__ void __launch_bounds__(BLOCK) each_site(const __grid_constant__ Args a) {
   const unsigned place = blockIdx.x * BLOCK + threadIdx.x, nx = a.lattice.n[0];
-  const int j = static_cast<int>(place / nx), k = block_plane(a.lattice, 1);
-  if (j < a.lattice.n[1] && k < a.lattice.n[2] - a.lattice.halo[1]) {
+  const int j = static_cast<int>(place / nx) + a.lattice.low[1], k = block_plane(a.lattice, 1);
+  if (j < a.lattice.high[1] && k < a.lattice.high[2]) {
     function(&a, site_at(&a.lattice, static_cast<int>(place % nx), j, k));
   }
 }
 
 template <class Args> void launch_sites(whorl_backend *backend, void (*kernel)(Args), const Args &a) {
-  const int64_t blocks = divide_up(int64_t{a.lattice.n[0]} * a.lattice.n[1], BLOCK);
+  const int64_t blocks = divide_up(int64_t{a.lattice.n[0]} * lattice_span(&a.lattice, 1), BLOCK);
   launch(backend, kernel, plane_grid(a.lattice, blocks, 1), BLOCK, 0, a);
 }
 
@@ -72,6 +75,7 @@ INLINE site site_above(site first, int64_t stride, int planes) {
     s.down[axis] = axis == 2 ? first.index + (planes - 1) * stride : first.down[axis] + planes * stride;
   }
   s.has_up[2] = s.has_down[2] = true;
+  s.at_seam[2] = false;
   return s;
 }
 
@@ -80,12 +84,12 @@ template <class Args, FieldFunction<Args> function>
 __global__ void __launch_bounds__(BLOCK, FIELD_BLOCKS_AT_ONCE)
     each_field_site(const __grid_constant__ Args a, unsigned bricks_in_row) {
   const int i = static_cast<int>(blockIdx.x % bricks_in_row * blockDim.x + threadIdx.x);
-  const int j = static_cast<int>(blockIdx.x / bricks_in_row * blockDim.y + threadIdx.y);
+  const int j = static_cast<int>(blockIdx.x / bricks_in_row * blockDim.y + threadIdx.y) + a.lattice.low[1];
   const int k = block_plane(a.lattice, FIELD_DEPTH);
-  if (i >= a.lattice.n[0] || j >= a.lattice.n[1]) {
+  if (i >= a.lattice.n[0] || j >= a.lattice.high[1]) {
     return;
   }
-  const int end = a.lattice.n[2] - a.lattice.halo[1];
+  const int end = a.lattice.high[2];
   if (k > 0 && k + FIELD_DEPTH < end) {
     const site first = site_at(&a.lattice, i, j, k);
     const int64_t stride = lattice_stride(&a.lattice, 2);
@@ -102,7 +106,7 @@ __global__ void __launch_bounds__(BLOCK, FIELD_BLOCKS_AT_ONCE)
 }
 
 template <class Args> void launch_field(whorl_backend *backend, void (*kernel)(Args, unsigned), const Args &a) {
-  const int *n = a.lattice.n;
+  const int n[2] = {a.lattice.n[0], std::max(1, lattice_span(&a.lattice, 1))};
   dim3 block(FIELD_WIDTH, FIELD_HEIGHT);
   while (block.y >= 2U * n[1]) {
     block = dim3(block.x * 2, block.y / 2);
@@ -137,8 +141,7 @@ INLINE void wait_for_all_blocks(unsigned *arrivals, unsigned goal) {
 template <class Args, SiteFunction<Args> function, void next(Args *)>
 __global__ void __launch_bounds__(REPEAT_BLOCK, 1) repeat_sites(Args a, unsigned *arrivals, unsigned goal) {
   const unsigned nx = a.lattice.n[0], plane = nx * a.lattice.n[1];
-  const unsigned first = a.lattice.halo[0] * plane + blockIdx.x * blockDim.x + threadIdx.x;
-  const unsigned end = (a.lattice.n[2] - a.lattice.halo[1]) * plane;
+  const unsigned first = blockIdx.x * blockDim.x + threadIdx.x, end = a.lattice.count;
   for (int left = a.repeats; left > 0; --left, next(&a)) {
     for (unsigned index = first; index < end; index += gridDim.x * blockDim.x) {
       function(&a, site_at(&a.lattice, index % nx, index % plane / nx, index / plane));
@@ -156,7 +159,8 @@ void launch_repeats(whorl_backend *backend, void (*kernel)(Args, unsigned *, uns
                     Args a, OnePass one_pass) {
   cuda_backend *cuda = cuda_of(backend);
   const int64_t count = a.lattice.count, multiprocessors = cuda->multiprocessors;
-  if (a.repeats < 2 || count > multiprocessors * REPEAT_BLOCK * MOST_SITES_A_THREAD) {
+  if (a.repeats < 2 || a.lattice.spread || count == 0 ||
+      count > multiprocessors * REPEAT_BLOCK * MOST_SITES_A_THREAD) {
     for (; a.repeats > 0; --a.repeats, next(&a)) {
       one_pass(a);
     }
@@ -175,11 +179,18 @@ void launch_repeats(whorl_backend *backend, void (*kernel)(Args, unsigned *, uns
 }
 
 template <class Args, ItemFunction<Args> function>
-__global__ void __launch_bounds__(BLOCK) each_item(const __grid_constant__ Args a) {
+__global__ void __launch_bounds__(BLOCK)
+    each_item(const __grid_constant__ Args a, int64_t start, int64_t count) {
   const int64_t item = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
-  if (item < a.count) {
-    function(&a, item);
+  if (item < count) {
+    function(&a, start + item);
   }
+}
+
+template <class Args>
+void launch_items(whorl_backend *backend, void (*kernel)(Args, int64_t, int64_t), const Args &a, int64_t start,
+                  int64_t count) {
+  launch(backend, kernel, divide_up(count, BLOCK), BLOCK, 0, a, start, count);
 }
 
 template <int TERMS> __device__ void write_block_sums(const double *sums, double *block_sums) {
@@ -203,12 +214,12 @@ template <int TERMS> __device__ void write_block_sums(const double *sums, double
 
 template <class Args, int TERMS, void function(const Args *, site, double *)>
 __global__ void __launch_bounds__(BLOCK) sum_sites(const __grid_constant__ Args a, double *block_sums) {
-  const unsigned nx = a.lattice.n[0], plane = nx * a.lattice.n[1], step = gridDim.x * BLOCK;
+  const unsigned nx = a.lattice.n[0], plane = nx * lattice_span(&a.lattice, 1), step = gridDim.x * BLOCK;
   const unsigned first = blockIdx.x * BLOCK + threadIdx.x, place_step = step % plane, k_step = step / plane;
   double sums[TERMS] = {};
   unsigned place = first % plane;
-  for (int k = first / plane + a.lattice.halo[0]; k < a.lattice.n[2] - a.lattice.halo[1]; k += k_step) {
-    function(&a, site_at(&a.lattice, place % nx, place / nx, k), sums);
+  for (int k = first / plane + a.lattice.low[2]; k < a.lattice.high[2]; k += k_step) {
+    function(&a, site_at(&a.lattice, place % nx, place / nx + a.lattice.low[1], k), sums);
     place += place_step;
     if (place >= plane) {
       place -= plane;
@@ -219,19 +230,21 @@ __global__ void __launch_bounds__(BLOCK) sum_sites(const __grid_constant__ Args 
 }
 
 template <class Args, int TERMS, void function(const Args *, int64_t, double *)>
-__global__ void __launch_bounds__(BLOCK) sum_items(const __grid_constant__ Args a, double *block_sums) {
+__global__ void __launch_bounds__(BLOCK) sum_nodes(const __grid_constant__ Args a, double *block_sums) {
   double sums[TERMS] = {};
-  for (int64_t item = blockIdx.x * BLOCK + threadIdx.x; item < a.count; item += gridDim.x * BLOCK) {
-    function(&a, item, sums);
+  const int64_t start = lattice_start(&a.lattice), end = start + lattice_visited(&a.lattice);
+  for (int64_t node = start + blockIdx.x * BLOCK + threadIdx.x; node < end; node += gridDim.x * BLOCK) {
+    function(&a, node, sums);
   }
   write_block_sums<TERMS>(sums, block_sums);
 }
 
 template <class Args>
-void launch_sum(whorl_backend *backend, void (*kernel)(Args, double *), const Args &a, int64_t count, int terms,
+void launch_sum(whorl_backend *backend, void (*kernel)(Args, double *), const Args &a, int terms,
                 double *sums) {
   double *block_sums = cuda_of(backend)->block_sums;
-  const int blocks = static_cast<int>(std::min<int64_t>(SUM_BLOCKS, divide_up(count, BLOCK)));
+  const int blocks =
+      static_cast<int>(std::min<int64_t>(SUM_BLOCKS, divide_up(lattice_visited(&a.lattice), BLOCK)));
   launch(backend, kernel, blocks, BLOCK, 0, a, block_sums);
   backend->synchronize(backend);
   for (int entry = 0; entry < blocks * terms && backend->fault == WHORL_FAULT_NONE; ++entry) {
@@ -257,12 +270,14 @@ void launch_sum(whorl_backend *backend, void (*kernel)(Args, double *), const Ar
       name, \
       launch_repeats(backend, repeat_sites<Args, store_field_site<Args, name>, name##_next>, name##_next, a, \
                      [&](const Args &pass) { launch_field(backend, each_field_site<Args, name>, pass); }))
-#define ITEM_KERNEL(name) \
-  LAUNCHER_WITH_ARGS(name, launch(backend, each_item<Args, name>, divide_up(a.count, BLOCK), BLOCK, 0, a))
+#define ITEM_KERNEL(name) LAUNCHER_WITH_ARGS(name, launch_items(backend, each_item<Args, name>, a, 0, a.count))
+#define NODE_KERNEL(name) \
+  LAUNCHER_WITH_ARGS(name, launch_items(backend, each_item<Args, name>, a, lattice_start(&a.lattice), \
+                                        lattice_visited(&a.lattice)))
 #define SITE_SUM_KERNEL(name, terms) \
-  LAUNCHER_WITH_ARGS(name, launch_sum(backend, sum_sites<Args, terms, name>, a, a.lattice.count, terms, sums))
-#define ITEM_SUM_KERNEL(name, terms) \
-  LAUNCHER_WITH_ARGS(name, launch_sum(backend, sum_items<Args, terms, name>, a, a.count, terms, sums))
+  LAUNCHER_WITH_ARGS(name, launch_sum(backend, sum_sites<Args, terms, name>, a, terms, sums))
+#define NODE_SUM_KERNEL(name, terms) \
+  LAUNCHER_WITH_ARGS(name, launch_sum(backend, sum_nodes<Args, terms, name>, a, terms, sums))
 #define CUSTOM_KERNEL(name)
 
 } // namespace

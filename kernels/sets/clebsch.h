@@ -81,7 +81,7 @@ INLINE void clebsch_refill(const clebsch_refill_args *a, site s) {
 SITE_KERNEL(clebsch_refill)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   float noise;
   uint32_t seed;
   cplx *psi, *previous;
@@ -90,17 +90,18 @@ typedef struct {
 /* Normalises an interpolated field and puts it at rest. The noise turns each spinor a little about a
  * random axis, and keeps only the tilt: it leaves the phase alone and has no gauge of its own. */
 INLINE void clebsch_start(const clebsch_start_args *a, int64_t node) {
-  const spinor psi = spinor_unit(spinor_load(a->psi, a->count, node));
-  const cplx jitter =
-      c_make(a->noise * random_uniform(a->seed, 2 * node), a->noise * random_uniform(a->seed, 2 * node + 1));
-  const real spin = a->noise * random_uniform(~a->seed, node);
+  const spinor psi = spinor_unit(spinor_load(a->psi, a->lattice.count, node));
+  const int64_t number = node + a->lattice.offset;
+  const cplx jitter = c_make(a->noise * random_uniform(a->seed, 2 * number),
+                             a->noise * random_uniform(a->seed, 2 * number + 1));
+  const real spin = a->noise * random_uniform(~a->seed, number);
   const spinor turned = spinor_make(c_sub(c_mul(c_make(0, spin), psi.a), c_mul(jitter, psi.b)),
                                     c_sub(c_mul(c_conj(jitter), psi.a), c_mul(c_make(0, spin), psi.b)));
   const spinor started = spinor_unit(spinor_from(psi, c_make(1, 0), spinor_across(psi, turned)));
-  spinor_store(a->psi, a->count, node, started);
-  spinor_store(a->previous, a->count, node, started);
+  spinor_store(a->psi, a->lattice.count, node, started);
+  spinor_store(a->previous, a->lattice.count, node, started);
 }
-ITEM_KERNEL(clebsch_start)
+NODE_KERNEL(clebsch_start)
 
 /* Sums over the edges, with angles in turns: of the energy, w alpha^2 and w t^2; by axis, of w alpha and w. */
 enum {

@@ -6,17 +6,22 @@
 #include "kernel.h"
 
 typedef struct {
-  int64_t count; /* nodes */
-  real *edges;
-  double shift[3];
-} total_edges_args, shift_edges_args;
+  whorl_lattice lattice;
+  const real *edges;
+} total_edges_args;
 
 INLINE void total_edges(const total_edges_args *a, int64_t node, double *sums) {
   FOR_AXES(axis) {
-    sums[axis] += a->edges[axis * a->count + node];
+    sums[axis] += a->edges[axis * a->lattice.count + node];
   }
 }
-ITEM_SUM_KERNEL(total_edges, 3)
+NODE_SUM_KERNEL(total_edges, 3)
+
+typedef struct {
+  int64_t count; /* nodes */
+  real *edges;
+  double shift[3];
+} shift_edges_args;
 
 INLINE void shift_edges(const shift_edges_args *a, int64_t node) {
   FOR_AXES(axis) {

@@ -55,7 +55,7 @@ typedef struct {
 } mix_terms;
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   mix_terms terms;
   const cplx *x, *y;
@@ -69,7 +69,7 @@ INLINE void mix_fields(const mix_fields_args *a, int64_t i) {
       kept * (real)a->terms.of_y + real_quotient(kept * (real)a->terms.over_mass_y, mass + (1 - kept));
   c_store(a->out, i, c_add(c_scale(of_x, c_load(a->x, i)), c_scale(of_y, c_load(a->y, i))));
 }
-ITEM_KERNEL(mix_fields)
+NODE_KERNEL(mix_fields)
 
 typedef struct {
   int64_t count;

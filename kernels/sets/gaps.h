@@ -94,7 +94,7 @@ INLINE void reshape_set(const reshape_set_args *a, site s) {
 SITE_KERNEL(reshape_set)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const uint8_t *obstacle, *wide;
   int ragged; /* the states whose obstacles keep only their wide parts */
   uint8_t *state;
@@ -105,10 +105,10 @@ INLINE void mark_gaps(const mark_gaps_args *a, int64_t node) {
   const bool gap = (a->obstacle[node] == 0) | (((state & a->ragged) != 0) & (a->wide[node] == 0));
   a->state[node] = (uint8_t)(((state != NODE_VALID) & gap) ? NODE_GAP : state);
 }
-ITEM_KERNEL(mark_gaps)
+NODE_KERNEL(mark_gaps)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   uint8_t *state;
 } states_to_flags_args;
 
@@ -117,7 +117,7 @@ INLINE void states_to_flags(const states_to_flags_args *a, int64_t node, double 
   a->state[node] = valid;
   *valid_count += valid;
 }
-ITEM_SUM_KERNEL(states_to_flags, 1)
+NODE_SUM_KERNEL(states_to_flags, 1)
 
 /* One level of a pyramid whose nodes are the means of blocks of 2 x 2 x 2. */
 typedef struct {

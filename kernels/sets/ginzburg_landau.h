@@ -6,7 +6,7 @@
 #include "kernel.h"
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   double stiffness;
   const cplx *psi;
@@ -20,10 +20,10 @@ INLINE void complete_gradient(const complete_gradient_args *a, int64_t i, double
   c_store(a->gradient, i, c_sub(c_load(a->gradient, i), c_scale(pull, psi)));
   *sum += pull * deficit / 2;
 }
-ITEM_SUM_KERNEL(complete_gradient, 1)
+NODE_SUM_KERNEL(complete_gradient, 1)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   const cplx *psi, *direction;
 } expand_quartic_args;
@@ -36,10 +36,10 @@ INLINE void expand_quartic(const expand_quartic_args *a, int64_t i, double *sums
   sums[1] += mass * 2 * along * square;
   sums[2] += (double)(mass * square) * square / 2;
 }
-ITEM_SUM_KERNEL(expand_quartic, 3)
+NODE_SUM_KERNEL(expand_quartic, 3)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   double softness;
   cplx *psi;
 } saturate_args;
@@ -49,6 +49,6 @@ INLINE void saturate(const saturate_args *a, int64_t i) {
   const cplx psi = c_load(a->psi, i);
   c_store(a->psi, i, c_scale(1 / real_sqrt(c_norm2(psi) + (real)a->softness), psi));
 }
-ITEM_KERNEL(saturate)
+NODE_KERNEL(saturate)
 
 #endif

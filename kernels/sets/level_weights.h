@@ -7,44 +7,55 @@
 #include "kernel.h"
 
 typedef struct {
-  whorl_lattice lattice, finest, grid; /* node I of the level is node min(I << depth, n - 1) of the finest */
-  int depth, ratio[3];
+  whorl_lattice lattice, grid; /* the first refines the second */
+  int ratio[3];
   whorl_geometry geometry;
   double per_length;
-  float most_aspect; /* a thinner cell counts as thickened to this */
-  bool at_cells;
-  const uint8_t *valid; /* may be NULL */
-  real *lengths, *weights;
-} level_lengths_args, level_weights_args;
+  real *lengths;
+} edge_lengths_args;
 
-INLINE double grid_index(const level_lengths_args *a, int axis, int at) {
-  const int64_t fine = (int64_t)at << a->depth, last = lattice_edges(&a->finest, axis);
-  return (double)(fine < last ? fine : last) / a->ratio[axis];
-}
-
-/* The length of the edge above a node; at an open end, of the one below. */
-INLINE void level_lengths(const level_lengths_args *a, site s) {
+/* 0 beyond an open end. */
+INLINE void edge_lengths(const edge_lengths_args *a, site s) {
   double point[3], own[3];
   FOR_AXES(axis) {
-    point[axis] = grid_index(a, axis, s.at[axis]);
+    point[axis] = (double)s.at[axis] / a->ratio[axis];
   }
   position_at(&a->grid, &a->geometry, point, own);
-  real length[3], longest = (real)1e-6;
   FOR_AXES(axis) {
     double moved[3] = {point[0], point[1], point[2]}, edge[3];
-    moved[axis] = grid_index(a, axis, s.at[axis] + s.has_up[axis] - (s.has_down[axis] & !s.has_up[axis]));
+    moved[axis] = (double)(s.at[axis] + s.has_up[axis]) / a->ratio[axis];
     position_at(&a->grid, &a->geometry, moved, edge);
     FOR_AXES(c) {
       edge[c] = (edge[c] - own[c]) * a->per_length;
     }
-    length[axis] = real_sqrt((real)dot3(edge, edge));
+    a->lengths[axis * a->lattice.count + s.index] = real_sqrt((real)dot3(edge, edge));
+  }
+}
+SITE_KERNEL(edge_lengths)
+
+typedef struct {
+  whorl_lattice lattice;
+  float most_aspect; /* a thinner cell counts as thickened to this */
+  bool at_cells;
+  const uint8_t *valid; /* may be NULL */
+  const real *lengths;
+  real *out;
+} thicken_cells_args, level_weights_args;
+
+/* The length of the edge above a node; at an open end, of the one below. */
+INLINE void thicken_cells(const thicken_cells_args *a, site s) {
+  real length[3], longest = (real)1e-6;
+  FOR_AXES(axis) {
+    const real *lengths = a->lengths + axis * a->lattice.count;
+    const real above = lengths[s.index], below = lengths[s.down[axis]];
+    length[axis] = s.has_up[axis] ? above : below;
     longest = real_max(longest, length[axis]);
   }
   FOR_AXES(axis) {
-    a->lengths[axis * a->lattice.count + s.index] = real_max(length[axis], longest / a->most_aspect);
+    a->out[axis * a->lattice.count + s.index] = real_max(length[axis], longest / a->most_aspect);
   }
 }
-SITE_KERNEL(level_lengths)
+SITE_KERNEL(thicken_cells)
 
 /* The dual cell's width, at a site or at its neighbour `shift` away along another axis. */
 INLINE real level_width(const level_weights_args *a, site s, int64_t shift, int axis) {
@@ -62,7 +73,7 @@ INLINE void level_weights(const level_weights_args *a, site s) {
     const real areas = level_width(a, s, 0, p) * level_width(a, s, 0, q) +
                        level_width(a, s, shift, p) * level_width(a, s, shift, q);
     const bool joined = s.has_up[axis] && (!a->valid || (a->valid[s.index] && a->valid[s.up[axis]]));
-    a->weights[edge] = joined ? areas / (2 * a->lengths[edge]) : 0;
+    a->out[edge] = joined ? areas / (2 * a->lengths[edge]) : 0;
   }
 }
 SITE_KERNEL(level_weights)

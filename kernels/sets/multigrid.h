@@ -89,9 +89,9 @@ INLINE void coarsen(const coarsen_args *a, site s, int axis) {
   UNROLL for (int turn = 0; turn < 2; ++turn) {
     const int across = turn ? previous_axis(axis) : next_axis(axis);
     const real *u = a->fine.angles + across * count, *v = a->fine.weights + across * count;
-    const int64_t hops =
-        across == 0 ? s.up[0] - s.index
-                    : (s.at[across] + 1 < a->lattice.n[across]) - (s.up[across] < s.index) * s.at[across];
+    const int64_t hops = across == 0                               ? s.up[0] - s.index
+                         : s.at[across] + 1 < a->lattice.n[across] ? 1
+                                                                   : a->other.seam[across];
     const int64_t step = hops * lattice_stride(&a->other, across);
     /* Three edges in parallel, whose phases differ by the flux between them. */
     const real v_low = low * v[below], v_high = high * v[above], total = v[here] + v_low + v_high;

@@ -39,7 +39,7 @@ HOST_INLINE void relax_step_next(relax_step_args *a) {
 REPEATED_FIELD_KERNEL(relax_step)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   float softness; /* moduli well above its root become 1 */
   float noise;
   uint32_t seed;
@@ -50,23 +50,24 @@ typedef struct {
 INLINE void restart(const restart_args *a, int64_t node) {
   const cplx psi = c_load(a->psi, node);
   const real scale = real_sqrt((1 + a->softness) / (c_norm2(psi) + a->softness));
-  const cplx factor = c_make(1 + a->noise * random_uniform(a->seed, 2 * node),
-                             a->noise * random_uniform(a->seed, 2 * node + 1));
+  const int64_t number = node + a->lattice.offset;
+  const cplx factor = c_make(1 + a->noise * random_uniform(a->seed, 2 * number),
+                             a->noise * random_uniform(a->seed, 2 * number + 1));
   const cplx started = c_mul(c_scale(scale, psi), factor);
   c_store(a->psi, node, started);
   c_store(a->previous, node, started);
 }
-ITEM_KERNEL(restart)
+NODE_KERNEL(restart)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const cplx *psi, *previous;
 } sum_motion_args;
 
 INLINE void sum_motion(const sum_motion_args *a, int64_t node, double *sum) {
   *sum += c_norm2(c_sub(c_load(a->psi, node), c_load(a->previous, node)));
 }
-ITEM_SUM_KERNEL(sum_motion, 1)
+NODE_SUM_KERNEL(sum_motion, 1)
 
 typedef struct {
   whorl_lattice lattice;

@@ -13,7 +13,7 @@ INLINE real inverse_mass(real mass) {
 }
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   uint32_t seed;
   cplx *out;
@@ -21,15 +21,16 @@ typedef struct {
 
 /* Every M-normal mode gets about the same share. */
 INLINE void white_noise(const white_noise_args *a, int64_t i) {
-  const cplx z = c_make(random_uniform(a->seed, 2 * i), random_uniform(a->seed, 2 * i + 1));
+  const int64_t number = i + a->lattice.offset;
+  const cplx z = c_make(random_uniform(a->seed, 2 * number), random_uniform(a->seed, 2 * number + 1));
   c_store(a->out, i, c_scale(real_sqrt(inverse_mass(a->mass[i])), z));
 }
-ITEM_KERNEL(white_noise)
+NODE_KERNEL(white_noise)
 
 enum { DOT_RE, DOT_IM, DOT_X_MASS, DOT_Y_OVER_MASS, DOT_TERMS };
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   const cplx *x, *y;
 } dot_fields_args;
@@ -42,10 +43,10 @@ INLINE void dot_fields(const dot_fields_args *a, int64_t i, double *sums) {
   sums[DOT_X_MASS] += a->mass[i] * wide_dot(x, x);
   sums[DOT_Y_OVER_MASS] += inverse_mass(a->mass[i]) * wide_dot(y, y);
 }
-ITEM_SUM_KERNEL(dot_fields, DOT_TERMS)
+NODE_SUM_KERNEL(dot_fields, DOT_TERMS)
 
 typedef struct {
-  int64_t count;
+  whorl_lattice lattice;
   const real *mass;
   double momentum, step, shift;
   const cplx *x, *b, *product; /* the last is K x */
@@ -58,6 +59,6 @@ INLINE void chebyshev_step(const chebyshev_step_args *a, int64_t i) {
   const cplx x = c_load(a->x, i), moved = c_scale(momentum, c_sub(x, c_load(a->previous, i)));
   c_store(a->previous, i, c_add(x, c_add(moved, c_sub(defect, c_scale(step * (real)a->shift, x)))));
 }
-ITEM_KERNEL(chebyshev_step)
+NODE_KERNEL(chebyshev_step)
 
 #endif

@@ -182,6 +182,9 @@ INLINE double distance2_in_cell(const link_crossings_args *a, site cell, uint32_
 /* Every line that enters a cell works out the same pairing, the nearest pair first, and keeps its own part. */
 INLINE void link_crossings(const link_crossings_args *a, int64_t item) {
   whorl_crossing *crossing = &a->crossings[item];
+  if (!lattice_owns(&a->lattice, crossing->node)) {
+    return;
+  }
   const site face = site_of(&a->lattice, crossing->node);
   int64_t entered = -1;
   FOR_AXES(axis) {
@@ -246,11 +249,13 @@ INLINE void sum_excess(const sum_excess_args *a, int64_t item) {
   FOR_AXES(axis) {
     for (int step = 0; axis == r.axis && row < r.rows && step < r.length; ++step) {
       int at[3];
+      bool owned = true;
       FOR_AXES(c) {
         at[c] = r.low[c] + (c == axis ? 0 : c == r.inner ? step : row);
+        owned &= (at[c] >= a->lattice.low[c]) & (at[c] < a->lattice.high[c]);
       }
       const site s = site_at(&a->lattice, at[0], at[1], at[2]);
-      if (face_is_traced(a->jumps, s, axis)) {
+      if (owned && face_is_traced(a->jumps, s, axis)) {
         excess += face_curl(a->turns, a->lattice.count, s, axis) - (real)face_winding(a->jumps, s, axis);
         ++faces;
       }

@@ -78,14 +78,15 @@ typedef struct {
 
 INLINE void refine_along(const refine_x_args *a, site s, int axis) {
   const bracket b = bracket_of(&a->lattice, a->coarse.n[axis], a->ratio, axis, s.at[axis]);
-  const int64_t stride = lattice_stride(&a->coarse, axis);
-  const int64_t first =
-      lattice_index(&a->coarse, axis == 0 ? 0 : s.at[0], axis == 1 ? 0 : s.at[1], axis == 2 ? 0 : s.at[2]);
+  int64_t across = 0;
+  FOR_AXES(other) {
+    across += other == axis ? 0 : lattice_offset(&a->coarse, other, s.at[other]);
+  }
   FOR_AXES(c) {
-    const real *line = a->coarse_edges + c * a->coarse.count + first;
-    const real low = line[b.low * stride];
+    const real *line = a->coarse_edges + c * a->coarse.count + across;
+    const real low = line[lattice_offset(&a->coarse, axis, b.low)];
     a->edges[c * a->lattice.count + s.index] =
-        c == axis ? low * b.share : low + b.fraction * (line[b.high * stride] - low);
+        c == axis ? low * b.share : low + b.fraction * (line[lattice_offset(&a->coarse, axis, b.high)] - low);
   }
 }
 

@@ -23,6 +23,10 @@ class Array(c.Structure):
     _fields_ = [("data", c.c_void_p), ("type", c.c_int), ("components", c.c_int), ("location", c.c_int)]
 
 
+class Piece(c.Structure):
+    _fields_ = [("first", c.c_int64 * 3), ("count", c.c_int64 * 3), ("ghosts", c.c_int64 * 6)]
+
+
 class GridSpec(c.Structure):
     _fields_ = [
         ("points", c.c_int64 * 3),
@@ -33,6 +37,8 @@ class GridSpec(c.Structure):
         ("axes", c.c_double * 9),
         ("coordinates", c.c_void_p * 3),
         ("positions", Array),
+        ("team", c.c_void_p),
+        ("piece", Piece),
     ]
 
 

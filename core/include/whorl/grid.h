@@ -4,6 +4,7 @@
 #define WHORL_GRID_H
 
 #include "array.h"
+#include "team.h"
 
 typedef enum { WHORL_AT_POINTS, WHORL_AT_CELLS } whorl_centering;
 
@@ -26,6 +27,13 @@ typedef struct {
   double axes[3][3];            /* all zeros: x, y and z */
   const double *coordinates[3]; /* on the host; ascending or descending */
   whorl_array positions;        /* on the host; 3 components */
+
+  /* Optional. All the above then describes the whole grid, but `positions` and every other array, read or
+   * written, lie on this rank's piece. The pieces may overlap, and without their ghosts must cover all points
+   * (and cells, for cell arrays). A rank whose piece is empty still gives each array's type and components,
+   * with any pointer but NULL. */
+  whorl_team *team;
+  whorl_piece piece; /* counts points */
 } whorl_grid_spec;
 
 enum { WHORL_MAX_MASKS = 4 };
@@ -46,11 +54,14 @@ WHORL_API whorl_status whorl_grid_create(whorl_context *context, const whorl_gri
 /* Destroy what was made from a grid first. */
 WHORL_API void whorl_grid_destroy(whorl_grid *grid);
 
-/* The number of tuples in an array on the grid's nodes, a repeated plane included. */
+/* The number of tuples in an array on the grid's nodes, a repeated plane included; in a team, on this
+ * rank's piece. */
 WHORL_API int64_t whorl_grid_tuples(const whorl_grid *grid);
 
-/* Whether the last plane of a host array along `axis` is a copy of the first, to within a small part
- * of the change from one plane to the next. `tuples` is the array's shape. */
-WHORL_API bool whorl_ends_match(const whorl_array *arrays, int array_count, const int64_t tuples[3], int axis);
+/* Finds whether the last plane of host arrays on the nodes is a copy of the first along `axis`, to within a
+ * small part of the change from one plane to the next. It reads the spec's points, centering, team and piece.
+ */
+WHORL_API whorl_status whorl_ends_match(whorl_context *context, const whorl_grid_spec *spec,
+                                        const whorl_array *arrays, int array_count, int axis, bool *match);
 
 #endif

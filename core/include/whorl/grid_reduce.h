@@ -21,7 +21,8 @@ typedef struct {
 } whorl_grid_reduction;
 
 /* whorl_reduce() for an array on the grid's nodes, of shape (z, y, x, components). The repeated plane of
- * a periodic axis counts once. */
+ * a periodic axis counts once. In a team, `a` is this rank's piece, in row-major order, and every rank
+ * receives the whole result. */
 WHORL_API whorl_status whorl_grid_reduce(whorl_context *context, const whorl_grid_spec *grid,
                                          const whorl_grid_reduction *how, const whorl_tensor *a,
                                          const whorl_tensor *result);

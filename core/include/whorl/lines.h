@@ -6,7 +6,8 @@
 #include "flow.h"
 
 /* A line is a whole filament, unless that passes through a periodic boundary: then it is one of the
- * pieces, which share the filament's id, length and `closed`. */
+ * pieces, which share the filament's id, length and `closed`. In a team, each filament is whole on one rank;
+ * ids, `filament_count` and `grid_points` are those of the whole grid. */
 typedef struct {
   int64_t point_count, line_count, filament_count;
 

@@ -79,14 +79,15 @@ typedef struct {
   void *stream; /* as whorl_context_stream() */
 } whorl_csr;
 
-/* For an operator with CSR storage. */
+/* For an operator with CSR storage, on a grid without a team. */
 WHORL_API whorl_status whorl_operator_csr(whorl_operator *op, whorl_csr *csr);
 
 /* Call this after writing whorl_csr.values yourself, on its stream. K must stay Hermitian, and 0 in the
  * rows and columns of mass 0; the next solver checks that. */
 WHORL_API void whorl_operator_values_changed(whorl_operator *op);
 
-/* Writes K and, unless `mass_path` is NULL, M in Matrix Market's coordinate format, for either storage. */
+/* Writes K and, unless `mass_path` is NULL, M in Matrix Market's coordinate format, for either storage. The
+ * grid must have no team. */
 WHORL_API whorl_status whorl_operator_export(whorl_operator *op, const char *matrix_path,
                                              const char *mass_path);
 

@@ -14,6 +14,7 @@
 #include "lines.h"
 #include "operator.h"
 #include "solvers.h"
+#include "team.h"
 #include "tensor.h"
 
 #endif

@@ -6,12 +6,18 @@ namespace whorl {
 
 std::array<whorl_wrap, 3> ChooseWraps(const int periodic[3], int end, const whorl_array *arrays, int count,
                                       Index3 shape) {
-  const int64_t tuples[3] = {shape[0], shape[1], shape[2]};
+  whorl_grid_spec spec{};
+  std::copy(shape.begin(), shape.end(), spec.points);
   std::array<whorl_wrap, 3> wraps{};
   for (int axis = 0; axis < 3; ++axis) {
     if (periodic[axis]) {
-      const bool repeated =
-          end == END_AUTOMATIC ? whorl_ends_match(arrays, count, tuples, axis) : end == END_REPEATED;
+      bool repeated = end == END_REPEATED;
+      if (end == END_AUTOMATIC) {
+        whorl_context *context = nullptr;
+        whorl_context_create(WHORL_DEVICE_CPU, 0, &context);
+        whorl_ends_match(context, &spec, arrays, count, axis, &repeated);
+        whorl_context_destroy(context);
+      }
       wraps[axis] = repeated ? WHORL_PERIODIC_REPEATED : WHORL_PERIODIC;
     }
   }
