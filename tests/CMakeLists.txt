@@ -2,6 +2,7 @@
 #   core/       C programs on the public interface
 #   reference/  the C interface beside NumPy and SciPy
 #   pvpython/   the plugin
+#   mpi/        both, on several ranks
 # These run once, since they start programs as a user would:
 #   docs/       the manual's examples and pictures
 #   gui/        ParaView's window, state files and traces
@@ -47,6 +48,9 @@ target_link_libraries(minimise_eigenvalue PRIVATE Whorl::whorl)
 whorl_add_test(docs "${example}" minimise_eigenvalue <DEVICE>)
 
 include(Eigen.cmake)
+if(WHORL_MPI)
+  include(Mpi.cmake)
+endif()
 
 # The tests in install/ build it outside. Here it gets warnings, and a compile command for clang-tidy.
 add_executable(consumer install/consumer/main.c)

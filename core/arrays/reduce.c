@@ -1,7 +1,6 @@
 #include "arrays/reduce.h"
 
 #include "sets/broadcast.h"
-#include "sets/reduce.h"
 
 _Static_assert((int)WHORL_REDUCE_VARIANCE == (int)REDUCE_VARIANCE,
                "the kernels number the reductions as the interface does");
@@ -63,6 +62,7 @@ typedef struct {
   whorl_view each;
   const uint8_t *states;
   const double *along[VIEW_AXES];
+  whorl_slab slab;
 } staged_weights;
 
 /* A variance takes two passes, since a sum of squares about 0 loses a small spread round a large mean. For
@@ -79,7 +79,12 @@ static void reduce_views(whorl_engine engine, int reduction, const whorl_view *a
                       .a = a->data,
                       .weights = w->each.data,
                       .states = w->states,
+                      .reduction = reduction,
                       .out = out->data};
+  if (w->slab.team) {
+    whorl_reduce_together(engine, &w->slab, args, out);
+    return;
+  }
   if (reduction == REDUCE_VARIANCE && (engine.is_double || engine.backend->target != WHORL_TARGET_CUDA)) {
     args.means = whorl_allocate(engine, (size_t)args.kept.count * sizeof *args.means);
     args.reduction = REDUCE_MEAN;
@@ -105,16 +110,17 @@ static void reduce_squares(whorl_engine engine, int reduction, const whorl_view 
 }
 
 void whorl_run_reduction(whorl_context *context, whorl_reduction reduction, const whorl_tensor *a,
-                         const whorl_weights *weights, const uint8_t *states, const whorl_tensor *result) {
+                         const whorl_weights *weights, const uint8_t *states, whorl_slab slab,
+                         const whorl_tensor *result) {
   if (!whorl_ok(context) || whorl_is_empty(result)) {
     return;
   }
   const whorl_engine engine =
       whorl_engine_for(context, result, a, weights->each.data || states ? &weights->each : NULL);
   const whorl_view out = whorl_view_result(engine, result),
-                   in = whorl_view_input(engine, a, false, &out, false);
-  staged_weights w = {.states = states};
-  if (weights->each.data || states) {
+                   in = whorl_is_empty(a) ? whorl_view_of(a) : whorl_view_input(engine, a, false, &out, false);
+  staged_weights w = {.states = states, .slab = slab};
+  if ((weights->each.data || states) && !whorl_is_empty(a)) {
     w.each =
         states ? whorl_view_of(&weights->each) : whorl_view_input(engine, &weights->each, false, &out, false);
   }
@@ -139,7 +145,7 @@ whorl_status whorl_reduce(whorl_context *context, whorl_reduction reduction, con
   static const whorl_weights none;
   weights = weights ? weights : &none;
   if (whorl_check_reduction(context, reduction, a, result) && check_weights(context, weights, a, result)) {
-    whorl_run_reduction(context, reduction, a, weights, NULL, result);
+    whorl_run_reduction(context, reduction, a, weights, NULL, (whorl_slab){0}, result);
   }
   return whorl_end(context);
 }

@@ -1,5 +1,5 @@
 /* The weight of each tuple of a caller's array in a mean: its size on a curvilinear grid, and its validity.
- * Every lattice here is the shape of such an array, in the caller's order of axes. */
+ * Every lattice here is the shape of such an array. */
 #ifndef WHORL_KERNELS_NODE_WEIGHTS_H
 #define WHORL_KERNELS_NODE_WEIGHTS_H
 

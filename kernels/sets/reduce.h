@@ -14,6 +14,10 @@ enum { REDUCE_MEAN, REDUCE_SUM, REDUCE_MINIMUM, REDUCE_MAXIMUM, REDUCE_RMS, REDU
 enum { FORM_LINEAR, FORM_EXTREME, FORM_SQUARE };
 #define FORM_OF(reduction) ((reduction) / 2)
 
+typedef struct {
+  double value, weight;
+} tally;
+
 /* Both nests are in the order of the array's strides. Outputs are numbered by the turns of `kept`. */
 typedef struct {
   loop_nest kept, reduced;
@@ -21,13 +25,10 @@ typedef struct {
   const real *a;
   const real *weights;   /* ARRAY_B; may be NULL */
   const uint8_t *states; /* ARRAY_B, in place of the weights: only valid nodes count; may be NULL */
-  double *means; /* by output number: a mean is written here instead, and a variance reads it; or NULL */
+  double *means;  /* by output number: a mean is written here instead, and a variance reads it; or NULL */
+  tally *tallies; /* by output number: what is written in place of any result; or NULL */
   real *out;
 } reduce_args;
-
-typedef struct {
-  double value, weight;
-} tally;
 
 INLINE double empty_value(int form) { return form == FORM_EXTREME ? -INFINITY : 0; }
 
@@ -65,7 +66,7 @@ INLINE tally merge_row(int form, tally total, tally row, double weight) {
   return weight > 0 ? merge_tallies(form, total, weighed) : total;
 }
 
-INLINE void write_reduction(const reduce_args *a, int64_t output, int64_t offset, tally total) {
+INLINE void write_result(const reduce_args *a, int64_t output, int64_t offset, tally total) {
   double result = total.value;
   if (FORM_OF(a->reduction) == FORM_EXTREME) {
     result = result > -INFINITY ? result * origin_of(a, output) : NAN;
@@ -78,6 +79,25 @@ INLINE void write_reduction(const reduce_args *a, int64_t output, int64_t offset
     a->out[offset] = (real)(a->reduction == REDUCE_RMS ? sqrt(result) : result);
   }
 }
+
+INLINE void write_reduction(const reduce_args *a, int64_t output, int64_t offset, tally total) {
+  if (a->tallies) {
+    a->tallies[output] = total;
+  } else {
+    write_result(a, output, offset, total);
+  }
+}
 CUSTOM_KERNEL(reduce)
+
+typedef struct {
+  int64_t count;
+  reduce_args whole;
+} finish_tallies_args;
+
+INLINE void finish_tallies(const finish_tallies_args *a, int64_t output) {
+  write_result(&a->whole, output, nest_locate(&a->whole.kept, 0, output).offset[ARRAY_OUT],
+               a->whole.tallies[output]);
+}
+ITEM_KERNEL(finish_tallies)
 
 #endif

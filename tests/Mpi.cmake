@@ -1,0 +1,23 @@
+# Tests on several ranks. They may outnumber the cores, so a waiting rank yields.
+set(mpi_environment OMP_NUM_THREADS=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  ASAN_OPTIONS=detect_leaks=0) # MPI keeps memory to the end
+
+# Runs a program of mpi/ on each number of ranks that follows. Ranks share the GPU if there is only one.
+function(whorl_add_mpi_program name)
+  add_executable(test_${name} mpi/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE Whorl::whorl MPI::MPI_C m)
+  list(APPEND WHORL_TEST_ENVIRONMENT ${mpi_environment})
+  foreach(ranks IN LISTS ARGN)
+    whorl_add_test(mpi ${name}_on_${ranks}
+      "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}> <DEVICE>)
+    set_tests_properties(mpi.${name}_on_${ranks}.CPU PROPERTIES PROCESSORS ${ranks})
+  endforeach()
+endfunction()
+
+if(WHORL_SANITIZE) # the solvers are too slow there for every scene
+  whorl_add_mpi_program(failures 2)
+else()
+  whorl_add_mpi_program(failures 3)
+  whorl_add_mpi_program(same_results 2 4)
+endif()
