@@ -3,16 +3,18 @@
 #include "support/Arrays.h"
 #include "support/DeviceCache.h"
 #include "support/Error.h"
+#include "support/Survey.h"
 
 #include <vtkDataObject.h>
 #include <vtkFieldData.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
-#include <vtkMultiProcessController.h>
 #include <vtkNew.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStringArray.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace {
@@ -27,7 +29,8 @@ std::shared_ptr<whorl_context> ContextFor(whorl_device device) {
     return running;
   }
   whorl_context *created = nullptr;
-  const whorl_status status = whorl_context_create(device, 0, &created);
+  const int ordinal = device == WHORL_DEVICE_CPU ? 0 : whorl_team_gpu(whorl::Team());
+  const whorl_status status = whorl_context_create(device, ordinal, &created);
   const std::shared_ptr<whorl_context> context(created, [](whorl_context *unused) {
     whorl::ForgetDeviceCopies(unused);
     whorl_context_destroy(unused);
@@ -51,6 +54,20 @@ void ClearOutputs(vtkInformationVector *outputs) {
   }
 }
 
+/// Collective. The time step of the first rank whose input has one, else NaN: a serial reader sets it on rank 0
+/// alone.
+double TimeOf(vtkDataObject *input) {
+  vtkInformation *data = input->GetInformation();
+  auto *key = vtkDataObject::DATA_TIME_STEP();
+  for (const auto &times :
+       whorl::GatherLists(data->Has(key) ? std::vector{data->Get(key)} : std::vector<double>())) {
+    if (!times.empty()) {
+      return times[0];
+    }
+  }
+  return NAN;
+}
+
 } // namespace
 
 vtkWhorlAlgorithm::vtkWhorlAlgorithm() = default;
@@ -70,6 +87,19 @@ vtkWhorlAlgorithm::Selection vtkWhorlAlgorithm::Selected(int slot) const {
   const auto found = this->Selections.find(slot);
   return found == this->Selections.end() ? Selection() : found->second;
 }
+
+vtkWhorlAlgorithm::Selection vtkWhorlAlgorithm::Selected(int slot, const whorl::Survey &input) const {
+  const Selection selection = this->Selected(slot);
+  return {input.WhereIs(selection.Association, selection.Name), selection.Name};
+}
+
+void vtkWhorlAlgorithm::Warn(const std::string &text) {
+  if (whorl::Rank() == 0) {
+    vtkWarningMacro(<< text);
+  }
+}
+
+bool vtkWhorlAlgorithm::HoldsGrid(int port) { return FollowsInput(this, port) && this->FillsPort(port); }
 
 bool vtkWhorlAlgorithm::PrefersGPU(vtkInformationVector ** /*inputs*/) { return true; }
 
@@ -106,9 +136,20 @@ int vtkWhorlAlgorithm::RequestInformation(vtkInformation * /*request*/, vtkInfor
   return 1;
 }
 
-// Results depend on the whole grid, whatever part of them is asked for.
+// Results depend on the whole grid, whatever part of them is asked for. Each rank still reads only
+// its piece of that extent.
 int vtkWhorlAlgorithm::RequestUpdateExtent(vtkInformation * /*request*/, vtkInformationVector **inputs,
-                                           vtkInformationVector * /*outputs*/) {
+                                           vtkInformationVector *outputs) {
+  // ParaView asks all polydata for a ghost level. Lines need none, and a grid would be read again for it.
+  if (vtkInformation *grid = inputs[0]->GetInformationObject(0); whorl::RankCount() > 1) {
+    int levels = 0;
+    for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
+      if (this->HoldsGrid(port) || !grid->Has(Pipeline::WHOLE_EXTENT())) {
+        levels = std::max(levels, Pipeline::GetUpdateGhostLevel(outputs->GetInformationObject(port)));
+      }
+    }
+    grid->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(), levels);
+  }
   for (int port = 0; port < this->GetNumberOfInputPorts(); ++port) {
     vtkInformation *input = inputs[port]->GetInformationObject(0);
     if (input && input->Has(Pipeline::WHOLE_EXTENT())) {
@@ -129,28 +170,68 @@ bool vtkWhorlAlgorithm::ReportProgress(double fraction, void *filter) {
 
 void vtkWhorlAlgorithm::ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs,
                                   bool mayRetry) {
-  const auto context = ContextFor(static_cast<whorl_device>(device));
-  if (context != this->SharedContext) {
-    this->ReleaseDeviceData();
-    this->SharedContext = context;
-  }
-  whorl_context_set_progress(context.get(), ReportProgress, this);
-  const std::shared_ptr<whorl_context> unhook(
-      context.get(), [](whorl_context *used) { whorl_context_set_progress(used, nullptr, nullptr); });
   try {
-    this->Execute(inputs, outputs);
+    whorl::Together([&] {
+      const auto context = ContextFor(static_cast<whorl_device>(device));
+      if (context != this->SharedContext) {
+        this->ReleaseDeviceData();
+        this->SharedContext = context;
+      }
+      whorl_context_set_progress(context.get(), ReportProgress, this);
+      const std::shared_ptr<whorl_context> unhook(
+          context.get(), [](whorl_context *used) { whorl_context_set_progress(used, nullptr, nullptr); });
+      this->Execute(inputs, outputs);
+    });
   } catch (const whorl::Error &error) {
     if (error.Status != WHORL_OUT_OF_MEMORY) {
       throw;
     }
     this->ReleaseDeviceData();
-    const bool madeRoom = whorl::ForgetDeviceCopies(context.get());
-    whorl_context_trim(context.get());
-    if (!madeRoom || !mayRetry) {
+    const bool madeRoom = whorl::ForgetDeviceCopies(this->Context());
+    if (this->Context()) {
+      whorl_context_trim(this->Context());
+    }
+    if (!whorl::OnAnyRank(madeRoom) || !mayRetry) {
       throw;
     }
     ClearOutputs(outputs);
     this->ExecuteOn(device, inputs, outputs, false);
+  }
+}
+
+void vtkWhorlAlgorithm::ExecuteOnBestDevice(vtkInformationVector **inputs, vtkInformationVector *outputs) {
+  const bool automatic = this->Device == WHORL_DEVICE_AUTO;
+  try {
+    this->ExecuteOn(automatic && !this->PrefersGPU(inputs) ? WHORL_DEVICE_CPU : this->Device, inputs, outputs);
+  } catch (const whorl::Error &error) {
+    if (!automatic || error.Status != WHORL_OUT_OF_MEMORY ||
+        !whorl::OnAnyRank(this->Context() && whorl_context_device(this->Context()) == WHORL_DEVICE_GPU)) {
+      throw;
+    }
+    this->Warn(std::string("Running on the CPU instead. ") + error.what());
+    ClearOutputs(outputs);
+    this->ExecuteOn(WHORL_DEVICE_CPU, inputs, outputs);
+  }
+}
+
+// Each rank's executive decides from these labels whether to run the filter again. Left to itself it would go
+// by the rank's own extent and time step, and some ranks would run alone and wait for ever.
+void vtkWhorlAlgorithm::LabelPieces(vtkInformation *input, vtkInformationVector *outputs, double time) {
+  constexpr int AnyLevel = 255;
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
+    vtkInformation *request = outputs->GetInformationObject(port);
+    vtkInformation *data = vtkDataObject::GetData(request)->GetInformation();
+    data->Set(vtkDataObject::DATA_PIECE_NUMBER(), Pipeline::GetUpdatePiece(input));
+    data->Set(vtkDataObject::DATA_NUMBER_OF_PIECES(), Pipeline::GetUpdateNumberOfPieces(input));
+    data->Set(vtkDataObject::DATA_NUMBER_OF_GHOST_LEVELS(),
+              this->HoldsGrid(port) ? Pipeline::GetUpdateGhostLevel(input) : AnyLevel);
+    if (const int *whole = request->Get(Pipeline::WHOLE_EXTENT())) {
+      data->Set(vtkDataObject::ALL_PIECES_EXTENT(), whole, 6);
+      request->Remove(vtkDataObject::ALL_PIECES_EXTENT()); // else the extent that was asked for replaces it
+    }
+    if (!std::isnan(time)) {
+      data->Set(vtkDataObject::DATA_TIME_STEP(), time);
+    }
   }
 }
 
@@ -159,46 +240,39 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
   const auto start = Clock::now();
   this->LastProgress = {};
   this->AbortExecute = 0; // the executive leaves it set after a cancel
+  double time = NAN;
+  bool failed = false;
   try {
-    vtkMultiProcessController *controller = vtkMultiProcessController::GetGlobalController();
-    if (controller && controller->GetNumberOfProcesses() > 1) {
-      throw whorl::Error(
-          "Whorl does not run on several MPI ranks, because a solve on each piece alone would be "
-          "wrong. Run ParaView on one rank.");
+    time = TimeOf(vtkDataObject::GetData(inputs[0]));
+    if (whorl::OnAnyRank(this->GetAbortOutput())) { // a filter upstream was cancelled, and will run again
+      this->SetAbortOutput(true);
+      throw whorl::Error("", WHORL_CANCELLED);
     }
-    const bool automatic = this->Device == WHORL_DEVICE_AUTO;
-    try {
-      this->ExecuteOn(automatic && !this->PrefersGPU(inputs) ? WHORL_DEVICE_CPU : this->Device, inputs,
-                      outputs);
-    } catch (const whorl::Error &error) {
-      if (!automatic || error.Status != WHORL_OUT_OF_MEMORY || !this->Context() ||
-          whorl_context_device(this->Context()) != WHORL_DEVICE_GPU) {
-        throw;
-      }
-      vtkWarningMacro("Running on the CPU instead. " << error.what());
-      ClearOutputs(outputs);
-      this->ExecuteOn(WHORL_DEVICE_CPU, inputs, outputs);
-    }
+    this->ExecuteOnBestDevice(inputs, outputs);
+    this->DescribeRun(outputs, std::chrono::duration<double>(Clock::now() - start).count());
   } catch (const whorl::Error &error) {
+    failed = true;
     ClearOutputs(outputs);
-    if (error.Status != WHORL_CANCELLED) {
+    if (error.Status != WHORL_CANCELLED && whorl::Rank() == 0) {
       vtkErrorMacro(<< error.what());
     }
-    return 1;
-  } catch (const std::bad_alloc &) {
-    ClearOutputs(outputs);
-    vtkErrorMacro("Too little host memory. Free some, or use a smaller part of the grid.");
-    return 1;
   }
+  if (whorl::RankCount() > 1) {
+    this->AbortExecute = 0; // else filters downstream would stop on some ranks only
+  }
+  if (whorl::RankCount() > 1 || failed) { // an empty grid, too, falls short of the extent that was asked for
+    this->LabelPieces(inputs[0]->GetInformationObject(0), outputs, time);
+  }
+  return 1;
+}
 
+void vtkWhorlAlgorithm::DescribeRun(vtkInformationVector *outputs, double seconds) {
   vtkNew<vtkStringArray> device;
   device->SetName("WhorlDevice");
   device->InsertNextValue(whorl_context_device_name(this->Context()));
-  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
     vtkDataObject *output = vtkDataObject::GetData(outputs, port);
     output->GetFieldData()->AddArray(device);
     whorl::AddField(output, "WhorlSeconds", {seconds});
   }
-  return 1;
 }

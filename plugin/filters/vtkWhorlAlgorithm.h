@@ -4,6 +4,8 @@
  *
  * A subclass implements Execute(), and reports bad input by throwing whorl::Error. Every output is
  * then left empty. An output has the type of the input, unless FillOutputPortInformation() names one.
+ *
+ * Under MPI, all ranks run Execute() together, and an error on one ends it on all: see support/Team.h.
  */
 #ifndef vtkWhorlAlgorithm_h
 #define vtkWhorlAlgorithm_h
@@ -18,6 +20,9 @@
 #include <string>
 
 struct whorl_context;
+namespace whorl {
+class Survey;
+} // namespace whorl
 
 class VTKWHORLFILTERS_EXPORT vtkWhorlAlgorithm : public vtkDataObjectAlgorithm {
 public:
@@ -55,6 +60,10 @@ protected:
   /** Throws the core's message unless `status` is WHORL_OK. */
   void Check(int status) const;
   Selection Selected(int slot) const;
+  /** The same, on the side of the input where an array of that name is. */
+  Selection Selected(int slot, const whorl::Survey &input) const;
+  /** Warns once, however many ranks call it. */
+  void Warn(const std::string &text);
 
   int RequestDataObject(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
   int RequestInformation(vtkInformation *, vtkInformationVector **, vtkInformationVector *) override;
@@ -64,6 +73,10 @@ protected:
 private:
   void ExecuteOn(int device, vtkInformationVector **inputs, vtkInformationVector *outputs,
                  bool mayRetry = true);
+  void ExecuteOnBestDevice(vtkInformationVector **inputs, vtkInformationVector *outputs);
+  void DescribeRun(vtkInformationVector *outputs, double seconds);
+  bool HoldsGrid(int port);
+  void LabelPieces(vtkInformation *input, vtkInformationVector *outputs, double time);
   static bool ReportProgress(double fraction, void *filter);
 
   int Device = 0;

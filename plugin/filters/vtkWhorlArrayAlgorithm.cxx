@@ -75,17 +75,17 @@ bool vtkWhorlArrayAlgorithm::PrefersGPU(vtkInformationVector **inputs) {
                      [&](vtkDataSet *block) { return whorl::FindOnDevice(ArrayIn(block, chosen)) != nullptr; });
 }
 
-Selection vtkWhorlArrayAlgorithm::Chosen(vtkDataObject *data, int slot, const std::string &property) const {
-  const std::vector<vtkDataSet *> blocks = whorl::BlocksOf(data);
-  if (blocks.empty() && !vtkTable::SafeDownCast(data)) {
+Selection vtkWhorlArrayAlgorithm::Chosen(const whorl::Survey &input, int slot,
+                                         const std::string &property) const {
+  if (!input.Model()) {
     throw whorl::Error("The input is empty. Supply data.");
   }
   if (!this->Selected(slot).Name.empty()) {
-    return this->Selected(slot);
+    return this->Selected(slot, input);
   }
   std::vector<Selection> found;
   for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW}) {
-    vtkDataSetAttributes *arrays = (blocks.empty() ? data : blocks[0])->GetAttributes(association);
+    vtkDataSetAttributes *arrays = input.Model()->GetAttributes(association);
     for (int index = 0; arrays && index < arrays->GetNumberOfArrays(); ++index) {
       vtkAbstractArray *array = arrays->GetAbstractArray(index);
       if (array->GetName() && (array == arrays->GetScalars() || array == arrays->GetVectors())) {
@@ -155,18 +155,18 @@ vtkDataArray *vtkWhorlArrayAlgorithm::Finish(whorl::Workspace &workspace) const 
 }
 
 void vtkWhorlArrayAlgorithm::ComputeEachBlock(
-    vtkDataObject *input, vtkDataObject *output, const Selection &chosen,
+    const whorl::Survey &input, vtkDataObject *output, const Selection &chosen,
     const std::function<void(vtkDataSet *, whorl::Workspace &)> &compute) {
-  whorl::CopyShallowly(input, output);
-  const std::vector<vtkDataSet *> blocks = whorl::BlocksOf(output);
-  if (blocks.empty()) {
+  whorl::CopyShallowly(input.Input(), output);
+  if (input.Blocks().empty()) {
     throw whorl::Error("The input is empty. Supply data.");
   }
   const auto hasArray = [&](vtkDataSet *block) { return ArrayIn(block, chosen) != nullptr; };
   const bool somewhere =
-      std::any_of(blocks.begin(), blocks.end(), hasArray); // else `compute` tells what is missing
+      std::any_of(input.Blocks().begin(), input.Blocks().end(), // else `compute` tells what is missing
+                  [&](const whorl::Block &block) { return hasArray(block.Outline); });
   double uploads = 0;
-  for (vtkDataSet *block : blocks) {
+  for (vtkDataSet *block : whorl::BlocksOf(output)) {
     if (!somewhere || (hasArray(block) && block->GetNumberOfElements(chosen.Association) > 0)) {
       whorl::Workspace workspace = this->NewWorkspace();
       compute(block, workspace);

@@ -48,7 +48,7 @@ protected:
   virtual int LargestSlot() const { return FIRST_SLOT; }
 
   /** The slot's choice; without one, the active or only array. `property` names it in messages. */
-  Selection Chosen(vtkDataObject *data, int slot, const std::string &property) const;
+  Selection Chosen(const whorl::Survey &input, int slot, const std::string &property) const;
   /** The chosen array with the imaginary part in the next slot. */
   whorl::Numbers NumbersOf(vtkDataObject *data, const Selection &chosen, int slot,
                            const std::string &property) const;
@@ -61,7 +61,7 @@ protected:
   vtkDataArray *Finish(whorl::Workspace &workspace) const;
   /** Copies the input to the output, and adds what `compute` leaves in the workspace to each block that has
    * the chosen array, or to all if none is chosen. */
-  void ComputeEachBlock(vtkDataObject *input, vtkDataObject *output, const Selection &chosen,
+  void ComputeEachBlock(const whorl::Survey &input, vtkDataObject *output, const Selection &chosen,
                         const std::function<void(vtkDataSet *, whorl::Workspace &)> &compute);
 
 private:

@@ -1,12 +1,14 @@
 #include "vtkWhorlBatchedAlgebra.h"
 
 #include "support/Error.h"
+#include "support/Tiles.h"
 #include "support/Workspace.h"
 
 #include <whorl/algebra.h>
 
 #include <vtkDataSet.h>
 #include <vtkObjectFactory.h>
+#include <vtkTable.h>
 
 #include <algorithm>
 #include <cmath>
@@ -79,7 +81,8 @@ int64_t vtkWhorlBatchedAlgebra::ComputeMatrices(const Inputs &in, whorl::Workspa
 }
 
 void vtkWhorlBatchedAlgebra::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  vtkDataObject *input = vtkDataObject::GetData(inputs[0]), *output = vtkDataObject::GetData(outputs);
+  const whorl::Survey input(vtkDataObject::GetData(inputs[0]));
+  vtkDataObject *output = vtkDataObject::GetData(outputs);
   const bool readsA = !this->SharesA(), readsB = this->Operation != NORM;
   const Selection a = readsA ? this->Chosen(input, FIRST_SLOT, "A") : Selection();
   const Selection b = readsB ? this->Chosen(input, SECOND_SLOT, "B") : Selection();
@@ -89,7 +92,7 @@ void vtkWhorlBatchedAlgebra::Execute(vtkInformationVector **inputs, vtkInformati
   }
 
   int64_t singular = 0, total = 0;
-  this->ComputeEachBlock(input, output, readsA ? a : b, [&](vtkDataSet *block, whorl::Workspace &workspace) {
+  const auto compute = [&](vtkDataObject *block, whorl::Workspace &workspace) {
     Inputs in;
     const auto read = [&](const Selection &chosen, int slot, const char *property) {
       const whorl::Numbers numbers = this->NumbersOf(block, chosen, slot, property);
@@ -106,11 +109,26 @@ void vtkWhorlBatchedAlgebra::Execute(vtkInformationVector **inputs, vtkInformati
     } else {
       singular += this->ComputeMatrices(in, workspace);
     }
-  });
-  if (this->Operation == SOLVE) {
-    whorl::AddField(output, "SingularCount", {static_cast<double>(singular)}, VTK_ID_TYPE);
+  };
+  const Selection &leading = readsA ? a : b;
+  this->ComputeEachBlock(input, output, leading, compute);
+  if (this->Operation != SOLVE) {
+    return;
   }
+  const int64_t allSingular = singular, all = total;
+  singular = total = 0;
+  if (whorl::OnAnyRank(allSingular > 0)) { // solve the copies again, to take them off the counts
+    for (const auto &copies : whorl::CopiesIn(input, leading.Association)) {
+      if (copies->GetNumberOfRows() > 0 && copies->GetColumnByName(leading.Name.c_str())) {
+        whorl::Workspace workspace = this->NewWorkspace();
+        compute(copies, workspace);
+      }
+    }
+  }
+  singular = whorl::SumOverRanks(allSingular - singular);
+  whorl::AddField(output, "SingularCount", {static_cast<double>(singular)}, VTK_ID_TYPE);
   if (singular > 0) {
-    vtkWarningMacro(<< singular << " of " << total << " matrices are singular. The result is NaN there.");
+    this->Warn(std::to_string(singular) + " of " + std::to_string(whorl::SumOverRanks(all - total)) +
+               " matrices are singular. The result is NaN there.");
   }
 }

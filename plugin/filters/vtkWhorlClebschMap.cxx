@@ -17,7 +17,7 @@
 vtkStandardNewMacro(vtkWhorlClebschMap);
 
 struct vtkWhorlClebschMap::Solution {
-  std::tuple<double, double, double, double, int, int> Key;
+  std::tuple<int64_t, double, double, double, int, int> Key;
   std::unique_ptr<whorl_clebsch, void (*)(whorl_clebsch *)> Map{nullptr, whorl_clebsch_destroy};
   std::vector<vtkSmartPointer<vtkDataArray>> Arrays;
 };
@@ -38,9 +38,9 @@ int vtkWhorlClebschMap::FillOutputPortInformation(int port, vtkInformation *info
 void vtkWhorlClebschMap::ReleaseGridData() { this->Solved.reset(); }
 
 void vtkWhorlClebschMap::Solve(const LoadedFlow &loaded) {
-  const auto key = std::make_tuple(loaded.Upload, this->Strength, this->StrengthScale, this->Smoothness,
+  const auto key = std::make_tuple(loaded.Serial, this->Strength, this->StrengthScale, this->Smoothness,
                                    this->Refinement, this->Seed);
-  if (this->Solved && this->Solved->Key == key) {
+  if (whorl::OnAllRanks(this->Solved && this->Solved->Key == key)) {
     return;
   }
   this->Solved.reset();
@@ -78,14 +78,15 @@ void vtkWhorlClebschMap::Trace(const LoadedFlow &loaded, vtkPolyData *output) {
   const std::unique_ptr<whorl_clebsch_lines, void (*)(whorl_clebsch_lines *)> owner(&found,
                                                                                     whorl_clebsch_lines_free);
   this->Check(whorl_clebsch_trace(this->Solved->Map.get(), this->NumberOfLines, &found));
-  whorl::WriteLines(found.lines, loaded.Grid, loaded.Input->Data()->GetAttributes(loaded.Association), output);
+  whorl::WriteLines(this->Context(), found.lines, loaded.Grid,
+                    loaded.Input->Data()->GetAttributes(loaded.Association), output);
   const auto spin = whorl::NewArray("Spin", VTK_DOUBLE, 3, found.lines.line_count);
   std::copy_n(found.spin, 3 * found.lines.line_count, static_cast<double *>(spin->GetVoidPointer(0)));
   output->GetCellData()->AddArray(spin);
 }
 
 void vtkWhorlClebschMap::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  const LoadedFlow loaded = this->LoadFlow(vtkDataObject::GetData(inputs[0]));
+  const LoadedFlow loaded = this->LoadFlow(whorl::Survey(vtkDataObject::GetData(inputs[0])));
   this->Solve(loaded);
   this->Trace(loaded, vtkPolyData::GetData(outputs, 1));
   loaded.Input->WriteResults(vtkDataObject::GetData(outputs, 0), loaded.Association, this->Solved->Arrays);

@@ -1,6 +1,7 @@
 #include "vtkWhorlConnectionEigenmodes.h"
 
 #include "support/Arrays.h"
+#include "support/Survey.h"
 
 #include <whorl/solvers.h>
 
@@ -12,7 +13,7 @@
 vtkStandardNewMacro(vtkWhorlConnectionEigenmodes);
 
 void vtkWhorlConnectionEigenmodes::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  const LoadedFlow loaded = this->Refill(vtkDataObject::GetData(inputs[0]));
+  const LoadedFlow loaded = this->Refill(whorl::Survey(vtkDataObject::GetData(inputs[0])));
   std::vector<vtkSmartPointer<vtkDataArray>> modes;
   std::vector<whorl_field_buffer> buffers;
   for (int mode = 0; mode < std::min<int>(this->NumberOfModes, WHORL_MAX_MODES); ++mode) {

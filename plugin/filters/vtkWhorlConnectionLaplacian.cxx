@@ -11,10 +11,10 @@
 vtkStandardNewMacro(vtkWhorlConnectionLaplacian);
 
 void vtkWhorlConnectionLaplacian::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  vtkDataObject *input = vtkDataObject::GetData(inputs[0]);
+  const whorl::Survey input(vtkDataObject::GetData(inputs[0]));
   const std::vector<Selection> parts{
-      whorl::FieldOrDefault(this->Selected(FIELD_SLOT), input, this->Selected(VECTORS_SLOT).Name),
-      this->Selected(FIELD_IMAGINARY_SLOT)};
+      whorl::FieldOrDefault(this->Selected(FIELD_SLOT, input), input, this->Selected(VECTORS_SLOT).Name),
+      this->Selected(FIELD_IMAGINARY_SLOT, input)};
   const LoadedFlow loaded = this->Refill(input, parts);
   const whorl::ArrayView values = NodeArray(loaded.Input->Data(), loaded.Association, parts[0]);
   const whorl::ArrayView imaginary = NodeArray(loaded.Input->Data(), loaded.Association, parts[1]);

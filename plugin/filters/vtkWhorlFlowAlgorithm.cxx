@@ -25,16 +25,6 @@ namespace {
 
 constexpr int Points = vtkDataObject::FIELD_ASSOCIATION_POINTS, Cells = vtkDataObject::FIELD_ASSOCIATION_CELLS;
 
-/// A script that gives only a name leaves the association at points. If the name is found only on the other
-/// side, it is meant.
-int WhereIs(vtkDataObject *input, const vtkWhorlAlgorithm::Selection &array) {
-  const auto blocks = whorl::BlocksOf(input);
-  const auto has = [&](int association) {
-    return !blocks.empty() && blocks[0]->GetAttributes(association)->HasArray(array.Name.c_str());
-  };
-  return has(Points) == has(Cells) ? array.Association : has(Cells) ? Cells : Points;
-}
-
 } // namespace
 
 /// Each stage with what it was made from. Members are destroyed from the last, so the flow goes first.
@@ -45,6 +35,7 @@ struct vtkWhorlFlowAlgorithm::Cache {
   std::unique_ptr<whorl_grid, void (*)(whorl_grid *)> Grid{nullptr, whorl_grid_destroy};
   std::tuple<std::vector<std::string>, int, std::string, int, std::array<whorl_wrap, 3>, int> FlowKey;
   double Uploads = 0;
+  int64_t Serial = 0;
   std::unique_ptr<whorl_flow, void (*)(whorl_flow *)> Flow{nullptr, whorl_flow_destroy};
 };
 
@@ -71,15 +62,14 @@ void vtkWhorlFlowAlgorithm::ReleaseDeviceData() {
   this->Kept->Grid.reset();
 }
 
-whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(vtkDataObject *input) const {
-  const Selection vectors = this->Selected(this->UseComponents ? COMPONENT_X_SLOT : VECTORS_SLOT);
+whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(const whorl::Survey &input) const {
+  const Selection vectors = this->Selected(this->UseComponents ? COMPONENT_X_SLOT : VECTORS_SLOT, input);
   whorl::VectorArrays chosen{vectors.Association, {vectors.Name}};
   if (!this->UseComponents) {
-    const auto blocks = whorl::BlocksOf(input);
-    return vectors.Name.empty() && !blocks.empty() ? whorl::DefaultVectors(blocks[0]) : chosen;
+    return vectors.Name.empty() && input.Model() ? whorl::DefaultVectors(input) : chosen;
   }
   for (const int slot : {COMPONENT_Y_SLOT, COMPONENT_Z_SLOT}) {
-    const Selection component = this->Selected(slot);
+    const Selection component = this->Selected(slot, input);
     if (component.Name.empty()) {
       continue;
     }
@@ -97,17 +87,18 @@ whorl::VectorArrays vtkWhorlFlowAlgorithm::ChooseVectors(vtkDataObject *input) c
   return chosen;
 }
 
-vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject *input,
+vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(const whorl::Survey &input,
                                                                   const std::vector<Selection> &companions) {
   Cache &kept = *this->Kept;
-  whorl::VectorArrays vectors = this->ChooseVectors(input);
-  vectors.Association = WhereIs(input, {vectors.Association, vectors.Names[0]});
+  const whorl::VectorArrays vectors = this->ChooseVectors(input);
   const Index3 sampling{this->SamplingDimensions[0], this->SamplingDimensions[1], this->SamplingDimensions[2]};
-  const auto inputKey = std::make_tuple(input, whorl::ContentTime(input), vectors.Association, sampling);
-  if (!kept.Input || kept.InputKey != inputKey) {
+  const auto inputKey = [&] {
+    return std::make_tuple(input.Input(), whorl::ContentTime(input.Input()), vectors.Association, sampling);
+  };
+  if (whorl::OnAnyRank(!kept.Input || kept.InputKey != inputKey())) {
     kept.Flow.reset();
     kept.Input.emplace(input, vectors.Association, this->Resamples ? std::optional(sampling) : std::nullopt);
-    kept.InputKey = {input, whorl::ContentTime(input), vectors.Association, sampling};
+    kept.InputKey = inputKey();
   }
   vtkDataSet *data = kept.Input->Data();
   const auto inData = [&](int association) {
@@ -115,25 +106,25 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
   };
   const int association = inData(vectors.Association);
 
-  Selection mask = this->Selected(MASK_SLOT);
-  mask.Association = WhereIs(input, mask);
-  const Index3 shape = whorl::ShapeOf(*whorl::DimensionsOf(data), association);
-  std::array<whorl_wrap, 3> allowed =
-      whorl::ChooseWraps(this->Periodic, whorl::END_REPEATED, nullptr, 0, shape);
-  const auto narrowWraps = [&](const whorl_array *arrays, int count) {
-    const auto found = whorl::ChooseWraps(this->Periodic, this->PeriodicEnd, arrays, count, shape);
+  const Selection mask = this->Selected(MASK_SLOT, input);
+  const auto chooseWraps = [&](int end, const std::vector<whorl_array> &arrays) {
+    return whorl::ChooseWraps(this->Context(), this->Periodic, end, *kept.Input, association, arrays);
+  };
+  std::array<whorl_wrap, 3> allowed = chooseWraps(whorl::END_REPEATED, {});
+  const auto narrowWraps = [&](const std::vector<whorl_array> &arrays) {
+    const auto found = chooseWraps(this->PeriodicEnd, arrays);
     std::transform(found.begin(), found.end(), allowed.begin(), allowed.begin(),
                    [](auto a, auto b) { return std::min(a, b); });
   };
   for (const Selection &companion : companions) {
     if (!companion.Name.empty()) {
       const ArrayView array = NodeArray(data, association, companion);
-      narrowWraps(&array.View, 1);
+      narrowWraps({array.View});
     }
   }
   const auto flowKey =
       std::make_tuple(vectors.Names, mask.Association, mask.Name, this->Precision, allowed, this->PeriodicEnd);
-  if (!kept.Flow || kept.FlowKey != flowKey) {
+  if (whorl::OnAnyRank(!kept.Flow || kept.FlowKey != flowKey)) {
     kept.Flow.reset();
     whorl_flow_spec spec{};
     spec.precision = static_cast<whorl_precision>(this->Precision);
@@ -146,9 +137,9 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     }
     const std::vector<ArrayView> masks = whorl::SetMasks(spec.masks, data, inData(mask.Association), mask.Name);
 
-    narrowWraps(spec.parts, static_cast<int>(parts.size()));
-    const whorl::GridSpec gridSpec(data, association, allowed);
-    if (!kept.Grid || !(gridSpec == *kept.Spec)) {
+    narrowWraps({spec.parts, spec.parts + parts.size()});
+    const whorl::GridSpec gridSpec(*kept.Input, association, allowed);
+    if (whorl::OnAnyRank(!kept.Grid || !(gridSpec == *kept.Spec))) {
       this->ReleaseDeviceData();
       const whorl_grid_spec described = gridSpec.Get();
       whorl_grid *grid = nullptr;
@@ -171,9 +162,10 @@ vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlFlowAlgorithm::LoadFlow(vtkDataObject 
     this->Check(whorl_flow_create(kept.Grid.get(), &spec, &flow));
     kept.Flow.reset(flow);
     kept.FlowKey = flowKey;
+    ++kept.Serial;
     kept.Uploads += uploads ? 1 : 0;
   }
-  return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get(), kept.Uploads};
+  return {&*kept.Input, association, kept.Grid.get(), kept.Flow.get(), kept.Serial};
 }
 
 ArrayView vtkWhorlFlowAlgorithm::NodeArray(vtkDataSet *data, int association, const Selection &selection) {
@@ -191,7 +183,7 @@ ArrayView vtkWhorlFlowAlgorithm::NodeArray(vtkDataSet *data, int association, co
 void vtkWhorlFlowAlgorithm::DescribeInput(vtkDataObject *output) const {
   whorl::AddField(output, "FieldUploads", {this->Kept->Uploads}, VTK_INT);
   if (this->Kept->Input->IsResampled()) {
-    const Index3 n = *whorl::DimensionsOf(this->Kept->Input->Data());
+    const Index3 n = this->Kept->Input->Dimensions();
     whorl::AddField(output, "SamplingDimensions", {n.begin(), n.end()}, VTK_INT);
   }
 }
@@ -204,6 +196,6 @@ void vtkWhorlFlowAlgorithm::DescribeSolve(vtkInformationVector *outputs, int ite
     whorl::AddField(output, "Converged", {converged ? 1.0 : 0.0}, VTK_INT);
   }
   if (!converged) {
-    vtkWarningMacro("The solver did not converge in " << iterations << " iterations. " << advice);
+    this->Warn("The solver did not converge in " + std::to_string(iterations) + " iterations. " + advice);
   }
 }

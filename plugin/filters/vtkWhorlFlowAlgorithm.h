@@ -3,7 +3,7 @@
  * @brief A Whorl filter that reads a vector field on a grid.
  *
  * It keeps the grid and the field on the device, so that a new setting uploads nothing and a new time
- * step uploads only the field.
+ * step uploads only the field. What is kept serves only if it does on all ranks.
  */
 #ifndef vtkWhorlFlowAlgorithm_h
 #define vtkWhorlFlowAlgorithm_h
@@ -53,14 +53,14 @@ protected:
     int Association = 0; ///< of the nodes, in Input->Data()
     const whorl_grid *Grid = nullptr;
     const whorl_flow *Flow = nullptr;
-    double Upload = 0; ///< a number that no other flow of this filter has had
+    int64_t Serial = 0; ///< a number that no other flow of this filter has had
   };
 
   /**
    * Brings the input's field to the device, unless it is there already. A periodic end counts as repeated only
    * if it is so in the `companions` too: other arrays on the nodes, of which those without a name are skipped.
    */
-  LoadedFlow LoadFlow(vtkDataObject *input, const std::vector<Selection> &companions = {});
+  LoadedFlow LoadFlow(const whorl::Survey &input, const std::vector<Selection> &companions = {});
   /** The selected array, which must lie on the nodes; an empty view if it has no name. */
   static whorl::ArrayView NodeArray(vtkDataSet *data, int association, const Selection &selection);
   /** Adds the field data that tell how the input was read. */
@@ -78,7 +78,7 @@ protected:
   bool FillsGaps = false;
 
 private:
-  whorl::VectorArrays ChooseVectors(vtkDataObject *input) const;
+  whorl::VectorArrays ChooseVectors(const whorl::Survey &input) const;
 
   int Precision = 0;
   bool UseComponents = false;

@@ -1,6 +1,7 @@
 #include "vtkWhorlGinzburgLandau.h"
 
 #include "support/Arrays.h"
+#include "support/Survey.h"
 
 #include <whorl/solvers.h>
 
@@ -12,7 +13,7 @@
 vtkStandardNewMacro(vtkWhorlGinzburgLandau);
 
 void vtkWhorlGinzburgLandau::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  const LoadedFlow loaded = this->Refill(vtkDataObject::GetData(inputs[0]));
+  const LoadedFlow loaded = this->Refill(whorl::Survey(vtkDataObject::GetData(inputs[0])));
   const auto psi = this->NewField(loaded, "Psi");
   const whorl_minimise_options options{this->CoherenceLength, this->GetTolerance(),
                                        this->GetMaximumIterations(), false,

@@ -31,9 +31,13 @@ protected:
   void Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) override;
 
 private:
-  void Compute(vtkDataSet *data, const Selection &chosen, vtkDataObject *second, whorl::Workspace &workspace);
-  whorl_tensor ReadSecondInput(vtkDataObject *second, vtkDataSet *grid, const std::vector<int64_t> &shape,
-                               whorl::Workspace &workspace);
+  /** `grid` holds `data`; it is null if the operand needs none. */
+  void Compute(const whorl::Survey &input, const whorl::GridInput *grid, vtkDataSet *data,
+               const Selection &chosen, vtkDataObject *second, whorl::Workspace &workspace);
+  /** The operand for this rank's piece. `shape` is that of the array on the whole grid. */
+  whorl_tensor ReadSecondInput(vtkDataObject *second, const whorl::GridInput &grid, int association,
+                               const std::vector<int64_t> &shape, whorl::Workspace &workspace);
+  void RequireFit(const int64_t operand[4], std::vector<int64_t> shape) const;
   whorl_tensor LayList(const whorl_tensor &list, int64_t entries, const std::vector<int64_t> &shape,
                        const std::string &what) const;
   bool NeedsGrid() const { return this->Operand != TYPED_VALUES || this->Along != ALONG_COMPONENTS; }

@@ -1,7 +1,6 @@
 #include "vtkWhorlGridReduce.h"
 
-#include "support/GridInput.h"
-#include "support/Workspace.h"
+#include "support/Operand.h"
 
 #include <vtkCellData.h>
 #include <vtkInformation.h>
@@ -9,7 +8,6 @@
 #include <vtkMath.h>
 #include <vtkMultiBlockDataSet.h>
 #include <vtkObjectFactory.h>
-#include <vtkPointData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <algorithm>
@@ -72,40 +70,50 @@ int vtkWhorlGridReduce::RequestInformation(vtkInformation * /*request*/, vtkInfo
 }
 
 void vtkWhorlGridReduce::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  vtkDataObject *input = vtkDataObject::GetData(inputs[0]), *output = vtkDataObject::GetData(outputs);
+  const whorl::Survey input(vtkDataObject::GetData(inputs[0]));
   const Selection chosen = this->Chosen(input, FIRST_SLOT, "Array");
-  const whorl::GridInput joined(input, chosen.Association, std::nullopt);
-  vtkDataSet *grid = joined.Data();
-  const whorl::Numbers numbers = this->NumbersOf(grid, chosen, FIRST_SLOT, "Array");
+  const whorl::GridInput grid(input, chosen.Association, std::nullopt);
+  const whorl::Numbers numbers = this->NumbersOf(grid.Data(), chosen, FIRST_SLOT, "Array");
 
   whorl::Workspace workspace = this->NewWorkspace();
-  const whorl::Shape shape = ShapeOn(grid, chosen.Association, numbers.Entries()),
-                     kept = this->Collapsed(shape);
+  const bool inPlace = this->ReducesInPlace(grid, chosen.Association);
+  const whorl::Box piece = grid.Piece(chosen.Association);
+  const whorl::Shape shape = whorl::ShapeIn(piece, numbers.Entries());
+  const whorl::Shape kept = !inPlace ? this->Collapsed(ShapeOn(grid, chosen.Association, numbers.Entries()))
+                            : whorl::TuplesIn(piece) > 0 ? shape
+                                                         : whorl::Shape{1, 1, 1, numbers.Entries()};
   const vtkIdType tuples = kept[0] * kept[1] * kept[2];
   const whorl_tensor array = whorl::Reshaped(workspace.Read(numbers), shape);
-  this->Reduce(grid, chosen.Association, numbers, array,
+  this->Reduce(input, grid, chosen.Association, numbers, array,
                workspace.Result(numbers.Precision(), this->ReducesToComplex(numbers), kept, tuples));
+  vtkSmartPointer<vtkDataArray> result = this->Finish(workspace);
 
-  const auto collapsed = vtk::TakeSmartPointer(grid->NewInstance());
-  collapsed->CopyStructure(grid);
-  collapsed->GetPointData()->Initialize(); // a structured grid's blanking counts as its structure
-  collapsed->GetCellData()->Initialize();
-  int extent[6];
-  grid->GetInformation()->Get(vtkDataObject::DATA_EXTENT(), extent);
-  this->CollapseExtent(extent);
-  collapsed->Crop(extent);
-  if (tuples > 1 && *std::max_element(kept.begin(), kept.begin() + 3) == tuples &&
-      collapsed->GetNumberOfPoints() <= tuples + 1) {
-    AddChartAxes(collapsed, chosen.Association);
+  whorl::Box points = whorl::Rank() == 0 ? whorl::BoxOf(grid.Dimensions()) : whorl::Box{};
+  if (inPlace) {
+    points = whorl::WithoutGhosts(grid.Piece(vtkDataObject::POINT));
+    result =
+        grid.Fetch(result, chosen.Association, whorl::NodesOf(points, grid.Dimensions(), chosen.Association));
   }
-  vtkDataSetAttributes *arrays = collapsed->GetAttributes(chosen.Association);
-  arrays->SetActiveAttribute(arrays->AddArray(this->Finish(workspace)), vtkDataSetAttributes::SCALARS);
+  for (int axis = 0; axis < 3; ++axis) {
+    points.count[axis] =
+        this->GetReduceAxes()[axis] ? std::min<int64_t>(points.count[axis], 1) : points.count[axis];
+  }
+  const auto collapsed = grid.Fetch(points);
+  if (whorl::TuplesIn(points) > 0) {
+    if (!inPlace && tuples > 1 && *std::max_element(kept.begin(), kept.begin() + 3) == tuples &&
+        collapsed->GetNumberOfPoints() <= tuples + 1) {
+      AddChartAxes(collapsed, chosen.Association);
+    }
+    vtkDataSetAttributes *arrays = collapsed->GetAttributes(chosen.Association);
+    arrays->SetActiveAttribute(arrays->AddArray(result), vtkDataSetAttributes::SCALARS);
+  }
 
+  vtkDataObject *output = vtkDataObject::GetData(outputs);
   if (auto *blocks = vtkMultiBlockDataSet::SafeDownCast(output)) {
-    blocks->SetBlock(0, collapsed);
+    blocks->SetBlock(0, whorl::TuplesIn(points) > 0 ? collapsed : nullptr);
   } else {
     output->ShallowCopy(collapsed);
   }
-  output->GetFieldData()->ShallowCopy(input->GetFieldData());
+  output->GetFieldData()->ShallowCopy(input.Input()->GetFieldData());
   whorl::AddField(output, "ArrayUploads", {static_cast<double>(workspace.Uploads())}, VTK_INT);
 }

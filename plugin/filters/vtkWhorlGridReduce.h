@@ -3,7 +3,7 @@
  * @brief Collapses axes of a grid to the mean, sum, extremes, RMS or variance of an array.
  *
  * The output is the input's first plane, line or point across those axes. Composite input gives a
- * multiblock of one block.
+ * multiblock of one block. Under MPI it is on rank 0, unless nothing is collapsed.
  */
 #ifndef vtkWhorlGridReduce_h
 #define vtkWhorlGridReduce_h

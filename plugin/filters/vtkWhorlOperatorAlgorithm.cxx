@@ -11,12 +11,12 @@ vtkWhorlOperatorAlgorithm::vtkWhorlOperatorAlgorithm() : KeptOperator(nullptr, w
 
 void vtkWhorlOperatorAlgorithm::ReleaseGridData() { this->KeptOperator.reset(); }
 
-vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlOperatorAlgorithm::Refill(vtkDataObject *input,
+vtkWhorlFlowAlgorithm::LoadedFlow vtkWhorlOperatorAlgorithm::Refill(const whorl::Survey &input,
                                                                     std::vector<Selection> companions) {
-  companions.push_back(this->Selected(POTENTIAL_SLOT));
+  companions.push_back(this->Selected(POTENTIAL_SLOT, input));
   const LoadedFlow loaded = this->LoadFlow(input, companions);
   const std::pair key(this->GetPrecision(), this->Storage);
-  if (!this->KeptOperator || key != this->OperatorKey) {
+  if (whorl::OnAnyRank(!this->KeptOperator || key != this->OperatorKey)) {
     this->KeptOperator.reset();
     whorl_operator *made = nullptr;
     this->Check(whorl_operator_create(loaded.Grid, static_cast<whorl_precision>(key.first),

@@ -43,7 +43,7 @@ protected:
   vtkWhorlOperatorAlgorithm();
 
   /** Loads the flow and refills the operator. */
-  LoadedFlow Refill(vtkDataObject *input, std::vector<Selection> companions = {});
+  LoadedFlow Refill(const whorl::Survey &input, std::vector<Selection> companions = {});
   whorl_operator *Operator() const { return this->KeptOperator.get(); }
   /** An uninitialised complex array on the nodes. */
   vtkSmartPointer<vtkDataArray> NewField(const LoadedFlow &loaded, const std::string &name);

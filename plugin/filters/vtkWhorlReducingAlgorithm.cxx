@@ -6,8 +6,10 @@
 
 #include <whorl/grid_reduce.h>
 
-whorl::Shape vtkWhorlReducingAlgorithm::ShapeOn(vtkDataSet *grid, int association, int entries) {
-  const whorl::Index3 n = whorl::ShapeOf(*whorl::DimensionsOf(grid), association);
+#include <algorithm>
+
+whorl::Shape vtkWhorlReducingAlgorithm::ShapeOn(const whorl::GridInput &grid, int association, int entries) {
+  const whorl::Index3 n = whorl::ShapeOf(grid.Dimensions(), association);
   return {n[2], n[1], n[0], entries};
 }
 
@@ -22,19 +24,26 @@ bool vtkWhorlReducingAlgorithm::ReducesToComplex(const whorl::Numbers &numbers) 
   return numbers.IsComplex() && this->Reduction != WHORL_REDUCE_RMS && this->Reduction != WHORL_REDUCE_VARIANCE;
 }
 
-void vtkWhorlReducingAlgorithm::Reduce(vtkDataSet *grid, int association, const whorl::Numbers &numbers,
+bool vtkWhorlReducingAlgorithm::ReducesInPlace(const whorl::GridInput &grid, int association) const {
+  const whorl::Shape shape = ShapeOn(grid, association, 1);
+  return whorl::Team() && this->Collapsed(shape) == shape && std::count(shape.begin(), shape.end(), 1) < 3;
+}
+
+void vtkWhorlReducingAlgorithm::Reduce(const whorl::Survey &input, const whorl::GridInput &grid,
+                                       int association, const whorl::Numbers &numbers,
                                        const whorl_tensor &array, const whorl_tensor &result) {
   whorl_grid_reduction how{
       static_cast<whorl_reduction>(this->Reduction), static_cast<whorl_weighting>(this->Weights), {}};
-  const Selection mask = this->Selected(MASK_SLOT);
-  const std::vector<whorl::ArrayView> masks = whorl::SetMasks(how.masks, grid, mask.Association, mask.Name);
+  const Selection mask = this->Selected(MASK_SLOT, input);
+  const std::vector<whorl::ArrayView> masks =
+      whorl::SetMasks(how.masks, grid.Data(), mask.Association, mask.Name);
 
   const whorl::ArrayView parts[2] = {whorl::ArrayView(numbers.Values), whorl::ArrayView(numbers.Imaginary)};
-  const whorl_array compared[2] = {parts[0].View, parts[1].View};
   const whorl::GridSpec spec(grid, association,
-                             whorl::ChooseWraps(this->Periodic, this->PeriodicEnd, compared,
-                                                numbers.Imaginary ? 2 : 1,
-                                                whorl::ShapeOf(*whorl::DimensionsOf(grid), association)));
-  const whorl_grid_spec described = spec.Get();
-  this->Check(whorl_grid_reduce(this->Context(), &described, &how, &array, &result));
+                             whorl::ChooseWraps(this->Context(), this->Periodic, this->PeriodicEnd, grid,
+                                                association, {parts[0].View, parts[1].View}));
+  const whorl_grid_spec described = this->ReducesInPlace(grid, association) ? spec.GetPiece() : spec.Get();
+  if (described.team || numbers.Values->GetNumberOfTuples() > 0) {
+    this->Check(whorl_grid_reduce(this->Context(), &described, &how, &array, &result));
+  }
 }

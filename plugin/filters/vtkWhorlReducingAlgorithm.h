@@ -7,6 +7,10 @@
 
 #include "vtkWhorlArrayAlgorithm.h"
 
+namespace whorl {
+class GridInput;
+} // namespace whorl
+
 class VTKWHORLFILTERS_EXPORT vtkWhorlReducingAlgorithm : public vtkWhorlArrayAlgorithm {
 public:
   vtkAbstractTypeMacro(vtkWhorlReducingAlgorithm, vtkWhorlArrayAlgorithm);
@@ -28,13 +32,17 @@ public:
 protected:
   vtkWhorlReducingAlgorithm() = default;
 
-  /** (z, y, x, entries) for an array on a grid. */
-  static std::vector<int64_t> ShapeOn(vtkDataSet *grid, int association, int entries);
+  /** (z, y, x, entries) for an array on the whole grid. */
+  static std::vector<int64_t> ShapeOn(const whorl::GridInput &grid, int association, int entries);
   std::vector<int64_t> Collapsed(std::vector<int64_t> shape) const;
   bool ReducesToComplex(const whorl::Numbers &numbers) const;
-  /** `array` is `numbers` as the workspace read them, in the shape of the grid. */
-  void Reduce(vtkDataSet *grid, int association, const whorl::Numbers &numbers, const whorl_tensor &array,
-              const whorl_tensor &result);
+  /** Whether the reduction keeps every node of a grid that is more than a line. Each rank then needs only its
+   * own. */
+  bool ReducesInPlace(const whorl::GridInput &grid, int association) const;
+  /** Collective. `array` is `numbers` as the workspace read them, in the shape of this rank's piece. `result`
+   * is for the whole grid, unless ReducesInPlace(). */
+  void Reduce(const whorl::Survey &input, const whorl::GridInput &grid, int association,
+              const whorl::Numbers &numbers, const whorl_tensor &array, const whorl_tensor &result);
 
 private:
   int Reduction = 0;

@@ -10,6 +10,8 @@
 #include <vtkObjectFactory.h>
 #include <vtkPolyData.h>
 
+#include <sstream>
+
 vtkStandardNewMacro(vtkWhorlVortexFilaments);
 
 vtkWhorlVortexFilaments::vtkWhorlVortexFilaments() {
@@ -24,7 +26,7 @@ int vtkWhorlVortexFilaments::FillOutputPortInformation(int port, vtkInformation 
 }
 
 void vtkWhorlVortexFilaments::Execute(vtkInformationVector **inputs, vtkInformationVector *outputs) {
-  const LoadedFlow loaded = this->LoadFlow(vtkDataObject::GetData(inputs[0]));
+  const LoadedFlow loaded = this->LoadFlow(whorl::Survey(vtkDataObject::GetData(inputs[0])));
 
   whorl_filament_options options = whorl_filament_defaults();
   options.strength = this->Strength;
@@ -44,7 +46,8 @@ void vtkWhorlVortexFilaments::Execute(vtkInformationVector **inputs, vtkInformat
   this->Check(whorl_filaments_extract(loaded.Flow, &options, &found));
 
   vtkPolyData *lines = vtkPolyData::GetData(outputs, 0);
-  whorl::WriteLines(found.lines, loaded.Grid, loaded.Input->Data()->GetAttributes(loaded.Association), lines);
+  whorl::WriteLines(this->Context(), found.lines, loaded.Grid,
+                    loaded.Input->Data()->GetAttributes(loaded.Association), lines);
   whorl::AddField(lines, "Strength", {found.strength});
   whorl::AddField(lines, "CirculationError", {found.circulation_error});
   whorl::AddField(lines, "Refinement", {found.refinement, found.refinement + 3}, VTK_INT);
@@ -52,11 +55,11 @@ void vtkWhorlVortexFilaments::Execute(vtkInformationVector **inputs, vtkInformat
     whorl::AddField(lines, "UnresolvedFraction", {found.unresolved});
   }
   if (found.unresolved > 0) {
-    vtkWarningMacro(
-        "In "
-        << 100 * found.unresolved
-        << "% of the grid the ground state is below the solver's error, or is not "
-           "unique, so no filament is drawn there. Set Method to Relaxed, or raise Strength or Precision.");
+    std::ostringstream text;
+    text << "In " << 100 * found.unresolved
+         << "% of the grid the ground state is below the solver's error, or is not unique, so no filament is "
+            "drawn there. Set Method to Relaxed, or raise Strength or Precision.";
+    this->Warn(text.str());
   }
   this->DescribeInput(lines);
   if (psi) {

@@ -25,7 +25,8 @@ protected:
 
 private:
   /** Traces the field on that grid, in the gauge of loaded.Flow if there is one. */
-  void Trace(const LoadedFlow &loaded, const Selection &field, vtkInformationVector *outputs);
+  void Trace(const LoadedFlow &loaded, const whorl::Survey &input, const Selection &field,
+             vtkInformationVector *outputs);
 
   double Strength = 2 * vtkMath::Pi();
 };

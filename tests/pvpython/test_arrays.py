@@ -322,7 +322,9 @@ class Algebra(Refusals):
         self.refused("Turn Symmetric off", B=ON_U, SharedMatrix=[1] * 9, Symmetric=1)
         self.refused("A is 1 x 3 .* square", A=ON_U, B=ON_U, Rows=1, Operation="Solve")
         self.refused("A has 3 entries and B has 1", A=ON_U, B=ON_P, Operation="Dot")
-        self.refused("on the cells", A=ON_U, B=["CELLS", "u"], Operation="Dot")
+        mixed = pv.with_arrays(pv.image(u=U), cells=True, v=U[1:, 1:, 1:])
+        self.refused("on the cells", mixed, A=ON_U, B=["CELLS", "v"], Operation="Dot")
+        self.refused("on the cells", mixed, A="u", B="v", Operation="Dot")
 
 
 class Placement(unittest.TestCase):

@@ -4,7 +4,9 @@
 
 #include <vtkDataObject.h>
 #include <vtkDataSetAttributes.h>
+#include <vtkUnsignedCharArray.h>
 
+#include <cstring>
 #include <new>
 
 namespace whorl {
@@ -35,13 +37,13 @@ ArrayView::ArrayView(vtkDataArray *array) : Owner(array) {
   if (!array) {
     return;
   }
-  const bool bits = array->GetDataType() == VTK_BIT;
-  if (bits || !array->HasStandardMemoryLayout()) {
-    this->Owner.TakeReference(vtkDataArray::CreateDataArray(bits ? VTK_UNSIGNED_CHAR : array->GetDataType()));
+  if (array->GetDataType() != PlainTypeOf(array) || !array->HasStandardMemoryLayout()) {
+    this->Owner.TakeReference(vtkDataArray::CreateDataArray(PlainTypeOf(array)));
     this->Owner->DeepCopy(array);
   }
-  this->View = {this->Owner->GetVoidPointer(0), TypeOf(this->Owner), array->GetNumberOfComponents(),
-                WHORL_ON_HOST};
+  static const double nothing = 0; // to the core, a null pointer means no array rather than an empty piece
+  this->View = {array->GetNumberOfTuples() > 0 ? this->Owner->GetVoidPointer(0) : &nothing, TypeOf(this->Owner),
+                array->GetNumberOfComponents(), WHORL_ON_HOST};
 }
 
 vtkDataArray *FindArray(vtkDataObject *data, int association, const std::string &name, const char *role) {
@@ -72,6 +74,44 @@ vtkSmartPointer<vtkDataArray> NewArray(const std::string &name, int type, int co
   }
   array->SetVoidArray(memory, values, 0, vtkAbstractArray::VTK_DATA_ARRAY_FREE);
   return array;
+}
+
+int PlainTypeOf(vtkDataArray *array) {
+  return array->GetDataType() == VTK_BIT ? VTK_UNSIGNED_CHAR : array->GetDataType();
+}
+
+vtkSmartPointer<vtkDataArray> NewArrayLike(vtkDataArray *model, vtkIdType tuples) {
+  auto array = NewArray(model->GetName() ? model->GetName() : "", PlainTypeOf(model),
+                        model->GetNumberOfComponents(), tuples);
+  array->CopyComponentNames(model);
+  return array;
+}
+
+vtkSmartPointer<vtkDataArray> ZerosLike(vtkDataArray *model, vtkIdType tuples) {
+  auto array = NewArrayLike(model, tuples);
+  memset(array->GetVoidPointer(0), 0, array->GetNumberOfValues() * array->GetDataTypeSize());
+  return array;
+}
+
+vtkSmartPointer<vtkDataArray> InTypeOf(vtkDataArray *model, vtkDataArray *array) {
+  if (array->GetDataType() == PlainTypeOf(model)) {
+    return array;
+  }
+  auto copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(PlainTypeOf(model)));
+  copy->DeepCopy(array);
+  return copy;
+}
+
+const uint8_t *GhostFlagsOf(vtkDataObject *data, int association) {
+  vtkDataSetAttributes *arrays = data->GetAttributes(association);
+  auto *flags = vtkUnsignedCharArray::SafeDownCast(arrays->GetArray(vtkDataSetAttributes::GhostArrayName()));
+  return flags && flags->GetNumberOfValues() == data->GetNumberOfElements(association) ? flags->GetPointer(0)
+                                                                                       : nullptr;
+}
+
+bool IsDuplicate(uint8_t flag) {
+  static_assert(int{vtkDataSetAttributes::DUPLICATEPOINT} == int{vtkDataSetAttributes::DUPLICATECELL});
+  return (flag & vtkDataSetAttributes::DUPLICATEPOINT) != 0;
 }
 
 void AddField(vtkDataObject *output, const char *name, const std::vector<double> &values, int type) {

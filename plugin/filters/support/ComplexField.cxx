@@ -1,21 +1,20 @@
 #include "ComplexField.h"
 
 #include "Error.h"
-#include "GridInput.h"
+#include "Survey.h"
 
 #include <vtkDataSetAttributes.h>
 
 namespace whorl {
 
-vtkWhorlAlgorithm::Selection FieldOrDefault(const vtkWhorlAlgorithm::Selection &chosen, vtkDataObject *input,
+vtkWhorlAlgorithm::Selection FieldOrDefault(const vtkWhorlAlgorithm::Selection &chosen, const Survey &input,
                                             const std::string &vectors) {
-  const std::vector<vtkDataSet *> blocks = BlocksOf(input);
-  if (!chosen.Name.empty() || blocks.empty()) {
+  if (!chosen.Name.empty() || !input.Model()) {
     return chosen;
   }
   std::vector<vtkWhorlAlgorithm::Selection> found;
   for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL}) {
-    vtkDataSetAttributes *arrays = blocks[0]->GetAttributes(association);
+    vtkDataSetAttributes *arrays = input.Model()->GetAttributes(association);
     for (int index = 0; index < arrays->GetNumberOfArrays(); ++index) {
       vtkDataArray *array = arrays->GetArray(index);
       if (array && array->GetName() && array->GetName() != vectors && array->GetNumberOfComponents() == 2) {

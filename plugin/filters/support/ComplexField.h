@@ -4,12 +4,10 @@
 
 #include "vtkWhorlAlgorithm.h"
 
-class vtkDataObject;
-
 namespace whorl {
 
 /// `chosen` if it has a name, else the input's only array of 2 components that is not named `vectors`.
-vtkWhorlAlgorithm::Selection FieldOrDefault(const vtkWhorlAlgorithm::Selection &chosen, vtkDataObject *input,
+vtkWhorlAlgorithm::Selection FieldOrDefault(const vtkWhorlAlgorithm::Selection &chosen, const Survey &input,
                                             const std::string &vectors);
 
 } // namespace whorl

@@ -1,7 +1,7 @@
 #include "DefaultVectors.h"
 
 #include "Error.h"
-#include "GridInput.h"
+#include "Survey.h"
 
 #include <vtkDataSetAttributes.h>
 
@@ -26,12 +26,12 @@ std::vector<std::string> ComponentsAfter(vtkDataSetAttributes *arrays, std::stri
 
 } // namespace
 
-VectorArrays DefaultVectors(vtkDataSet *data) {
-  const Index3 n = DimensionsOf(data).value_or(Index3{3, 3, 3});
+VectorArrays DefaultVectors(const Survey &input) {
+  const Index3 n = input.ModelDimensions().value_or(Index3{3, 3, 3});
   std::vector<VectorArrays> whole, split;
   for (const int association :
        {vtkDataObject::FIELD_ASSOCIATION_POINTS, vtkDataObject::FIELD_ASSOCIATION_CELLS}) {
-    vtkDataSetAttributes *arrays = data->GetAttributes(association);
+    vtkDataSetAttributes *arrays = input.Model()->GetAttributes(association);
     if (arrays->GetVectors() && arrays->GetVectors()->GetName()) {
       return {association, {arrays->GetVectors()->GetName()}};
     }

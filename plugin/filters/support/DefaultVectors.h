@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-class vtkDataSet;
-
 namespace whorl {
+
+class Survey;
 
 /// One array of vectors, or one scalar array for each component.
 struct VectorArrays {
@@ -17,7 +17,7 @@ struct VectorArrays {
 
 /// The active vectors; else the only array of vectors; else the only scalars named like U_x, U_y, U_z
 /// or u, v, w. Throws if there is none, or no single answer.
-VectorArrays DefaultVectors(vtkDataSet *data);
+VectorArrays DefaultVectors(const Survey &input);
 
 } // namespace whorl
 

@@ -9,17 +9,21 @@
 #include <array>
 #include <vector>
 
-class vtkDataSet;
-
 namespace whorl {
+
+class GridInput;
+
+/// The points, the centering, the team and the piece alone.
+whorl_grid_spec LayoutOf(const GridInput &grid, int association);
 
 class GridSpec {
 public:
-  /// `grid` is an image, a rectilinear grid or a structured grid.
-  GridSpec(vtkDataSet *grid, int association, const std::array<whorl_wrap, 3> &wrap = {});
+  GridSpec(const GridInput &grid, int association, const std::array<whorl_wrap, 3> &wrap = {});
 
   /// Points into this object.
   whorl_grid_spec Get() const;
+  /// This rank's piece as a grid of its own, with open ends.
+  whorl_grid_spec GetPiece() const;
   /// Whether both describe the same nodes, as the steps of a time series do.
   bool operator==(const GridSpec &other) const;
 

@@ -1,6 +1,7 @@
 #include "Lines.h"
 
 #include "Arrays.h"
+#include "Error.h"
 
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
@@ -47,8 +48,8 @@ void SetCells(const whorl_lines &lines, vtkPolyData *output) {
   vertices ? output->SetVerts(cells) : output->SetLines(cells);
 }
 
-void SampleArrays(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttributes *from,
-                  vtkPointData *to) {
+void SampleArrays(whorl_context *context, const whorl_lines &lines, const whorl_grid *grid,
+                  vtkDataSetAttributes *from, vtkPointData *to) {
   for (int index = 0; index < from->GetNumberOfArrays(); ++index) {
     vtkDataArray *array = from->GetArray(index);
     if (!array || !array->GetName() || array == from->GetGhostArray() ||
@@ -56,12 +57,9 @@ void SampleArrays(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAt
       continue;
     }
     const ArrayView source(array);
-    const auto sampled =
-        NewArray(array->GetName(), source.Owner->GetDataType(), source.View.components, lines.point_count);
-    sampled->CopyComponentNames(array);
-    if (whorl_lines_sample(grid, &lines, &source.View, sampled->GetVoidPointer(0)) == WHORL_OK) {
-      to->AddArray(sampled);
-    }
+    const auto sampled = NewArrayLike(array, lines.point_count);
+    Require(context, whorl_lines_sample(grid, &lines, &source.View, sampled->GetVoidPointer(0)));
+    to->AddArray(sampled);
     if (array == from->GetVectors()) {
       to->SetActiveVectors(array->GetName());
     }
@@ -70,8 +68,8 @@ void SampleArrays(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAt
 
 } // namespace
 
-void WriteLines(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttributes *nodeArrays,
-                vtkPolyData *output) {
+void WriteLines(whorl_context *context, const whorl_lines &lines, const whorl_grid *grid,
+                vtkDataSetAttributes *nodeArrays, vtkPolyData *output) {
   vtkNew<vtkPoints> points;
   points->SetData(Copy("Points", VTK_DOUBLE, 3, lines.point_count, lines.points));
   output->SetPoints(points);
@@ -83,7 +81,7 @@ void WriteLines(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttr
   cellData->AddArray(Copy("Length", VTK_DOUBLE, 1, lines.line_count, lines.length));
   cellData->AddArray(Copy("Closed", VTK_UNSIGNED_CHAR, 1, lines.line_count, lines.closed));
 
-  SampleArrays(lines, grid, nodeArrays, output->GetPointData());
+  SampleArrays(context, lines, grid, nodeArrays, output->GetPointData());
   if (lines.swirl) {
     output->GetPointData()->SetScalars(Copy("Swirl", VTK_DOUBLE, 1, lines.point_count, lines.swirl));
   }

@@ -9,10 +9,10 @@ class vtkPolyData;
 
 namespace whorl {
 
-/// Sets the points, the polylines (vertices, for lines of one point), their cell arrays and Swirl, and
-/// interpolates the numeric arrays of `nodeArrays` at the points.
-void WriteLines(const whorl_lines &lines, const whorl_grid *grid, vtkDataSetAttributes *nodeArrays,
-                vtkPolyData *output);
+/// Collective. Sets the points, the polylines (vertices, for lines of one point), their cell arrays and Swirl,
+/// and interpolates the numeric arrays of `nodeArrays` at the points.
+void WriteLines(whorl_context *context, const whorl_lines &lines, const whorl_grid *grid,
+                vtkDataSetAttributes *nodeArrays, vtkPolyData *output);
 
 } // namespace whorl
 

@@ -1,22 +1,27 @@
 #include "Nodes.h"
 
+#include "Error.h"
+#include "GridSpec.h"
+
 #include <vtkDataSetAttributes.h>
+
+#include <algorithm>
 
 namespace whorl {
 
-std::array<whorl_wrap, 3> ChooseWraps(const int periodic[3], int end, const whorl_array *arrays, int count,
-                                      Index3 shape) {
-  whorl_grid_spec spec{};
-  std::copy(shape.begin(), shape.end(), spec.points);
+std::array<whorl_wrap, 3> ChooseWraps(whorl_context *context, const int periodic[3], int end,
+                                      const GridInput &grid, int association,
+                                      const std::vector<whorl_array> &arrays) {
+  const whorl_grid_spec layout = LayoutOf(grid, association);
+  const auto given =
+      std::find_if(arrays.begin(), arrays.end(), [](const whorl_array &array) { return !array.data; });
   std::array<whorl_wrap, 3> wraps{};
   for (int axis = 0; axis < 3; ++axis) {
     if (periodic[axis]) {
       bool repeated = end == END_REPEATED;
       if (end == END_AUTOMATIC) {
-        whorl_context *context = nullptr;
-        whorl_context_create(WHORL_DEVICE_CPU, 0, &context);
-        whorl_ends_match(context, &spec, arrays, count, axis, &repeated);
-        whorl_context_destroy(context);
+        Require(context, whorl_ends_match(context, &layout, arrays.data(),
+                                          static_cast<int>(given - arrays.begin()), axis, &repeated));
       }
       wraps[axis] = repeated ? WHORL_PERIODIC_REPEATED : WHORL_PERIODIC;
     }

@@ -11,9 +11,11 @@ namespace whorl {
 
 enum PeriodicEnd { END_AUTOMATIC, END_REPEATED, END_NOT_REPEATED };
 
-/// END_AUTOMATIC compares the end planes of the arrays, which are on the host and have that shape.
-std::array<whorl_wrap, 3> ChooseWraps(const int periodic[3], int end, const whorl_array *arrays, int count,
-                                      Index3 shape);
+/// Collective. END_AUTOMATIC compares the end planes of the arrays, which are on the host and on the grid's
+/// nodes. Those without data, at the end, are skipped.
+std::array<whorl_wrap, 3> ChooseWraps(whorl_context *context, const int periodic[3], int end,
+                                      const GridInput &grid, int association,
+                                      const std::vector<whorl_array> &arrays);
 
 /// Fills in the user's mask, if it has a name, and VTK's own. The views must outlive the masks.
 std::vector<ArrayView> SetMasks(whorl_mask masks[WHORL_MAX_MASKS], vtkDataSet *data, int association,

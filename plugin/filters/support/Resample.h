@@ -2,15 +2,20 @@
 #ifndef WHORL_SUPPORT_RESAMPLE_H
 #define WHORL_SUPPORT_RESAMPLE_H
 
-#include "GridInput.h"
+#include "Tiles.h"
 
 namespace whorl {
 
-/// An image of `sampling` points (0s: automatic) round the input, with all its arrays as point data.
-vtkSmartPointer<vtkDataSet> Resample(vtkDataObject *input, Index3 sampling);
+/// Collective. An image of `sampling` points (0s: automatic) round the input, with all its arrays as point
+/// data.
+SharedGrid Resample(const Survey &input, Index3 sampling);
 
-/// A point array of the image, interpolated at the points of `block`.
-vtkSmartPointer<vtkDataArray> SampleBack(vtkDataSet *image, vtkDataArray *array, vtkDataSet *block);
+/// The points of the whole image that lie round a block.
+Box BoxRound(vtkDataSet *whole, vtkDataSet *block);
+
+/// An array on a box of the whole image, interpolated at the points of `block`.
+vtkSmartPointer<vtkDataArray> SampleBack(vtkDataSet *whole, vtkDataArray *array, const Box &box,
+                                         vtkDataSet *block);
 
 } // namespace whorl
 

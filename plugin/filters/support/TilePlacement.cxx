@@ -1,9 +1,12 @@
 #include "TilePlacement.h"
 
+#include <vtkBoundingBox.h>
 #include <vtkDoubleArray.h>
 #include <vtkImageData.h>
 #include <vtkMath.h>
+#include <vtkMatrix3x3.h>
 #include <vtkNew.h>
+#include <vtkPoints.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkStructuredGrid.h>
 
@@ -15,6 +18,11 @@ namespace whorl {
 namespace {
 
 using Point = std::array<double, 3>;
+
+struct Tile {
+  vtkDataSet *Block; ///< its outline
+  Index3 Offset;
+};
 
 constexpr double Tolerance = 0.01; // of a cell
 
@@ -33,24 +41,43 @@ Index3 CornerOf(vtkDataSet *block, int corner) {
   return at;
 }
 
-/// Moves the offsets to start at 0, and returns the dimensions that hold all tiles.
-Index3 Enclose(std::vector<Tile> &tiles) {
-  Index3 low = tiles[0].Offset, dimensions{};
-  for (int axis = 0; axis < 3; ++axis) {
+Index3 StartOf(vtkDataSet *block) {
+  const std::array<int, 6> extent = ExtentOf(block);
+  return {extent[0], extent[2], extent[4]};
+}
+
+/// Moves the offsets to start at 0, and returns an extent that holds all tiles, and the first at its own.
+std::array<int, 6> Enclose(std::vector<Tile> &tiles) {
+  std::array<int, 6> extent{};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    int low = tiles[0].Offset[axis], count = 0;
     for (const Tile &tile : tiles) {
-      low[axis] = std::min(low[axis], tile.Offset[axis]);
+      low = std::min(low, tile.Offset[axis]);
     }
     for (Tile &tile : tiles) {
-      tile.Offset[axis] -= low[axis];
-      dimensions[axis] = std::max(dimensions[axis], tile.Offset[axis] + (*DimensionsOf(tile.Block))[axis]);
+      tile.Offset[axis] -= low;
+      count = std::max(count, tile.Offset[axis] + (*DimensionsOf(tile.Block))[axis]);
     }
+    extent[2 * axis] = StartOf(tiles[0].Block)[axis] - tiles[0].Offset[axis];
+    extent[2 * axis + 1] = extent[2 * axis] + count - 1;
   }
-  return dimensions;
+  return extent;
+}
+
+bool HaveOneFrame(vtkImageData *a, vtkImageData *b) {
+  const double *directions = a->GetDirectionMatrix()->GetData();
+  return std::equal(a->GetOrigin(), a->GetOrigin() + 3, b->GetOrigin()) &&
+         std::equal(a->GetSpacing(), a->GetSpacing() + 3, b->GetSpacing()) &&
+         std::equal(directions, directions + 9, b->GetDirectionMatrix()->GetData());
 }
 
 vtkSmartPointer<vtkDataSet> PlaceImages(std::vector<Tile> &tiles) {
   auto *first = vtkImageData::SafeDownCast(tiles[0].Block);
   for (Tile &tile : tiles) {
+    if (HaveOneFrame(first, vtkImageData::SafeDownCast(tile.Block))) { // even if a flat axis has no spacing
+      tile.Offset = StartOf(tile.Block);
+      continue;
+    }
     for (const int corner : {0, 1, 2, 4}) {
       const Index3 at = CornerOf(tile.Block, corner);
       Point index{};
@@ -65,15 +92,9 @@ vtkSmartPointer<vtkDataSet> PlaceImages(std::vector<Tile> &tiles) {
       }
     }
   }
-  const Index3 start = tiles[0].Offset, n = Enclose(tiles);
-  int extent[6];
-  for (size_t axis = 0; axis < 3; ++axis) {
-    extent[2 * axis] = start[axis] - tiles[0].Offset[axis];
-    extent[2 * axis + 1] = extent[2 * axis] + n[axis] - 1;
-  }
   vtkNew<vtkImageData> whole;
   whole->CopyStructure(first);
-  whole->SetExtent(extent);
+  whole->SetExtent(Enclose(tiles).data());
   return whole;
 }
 
@@ -109,9 +130,11 @@ vtkSmartPointer<vtkDoubleArray> MergeAxis(std::vector<Tile> &tiles, int axis) {
   }
   // Tiles that share no points must be neighbours, not islands with empty space between them.
   for (size_t i = 1; i + 2 < all.size(); ++i) {
-    const auto startsAfter = [&](const Tile &tile) { return tile.Offset[axis] == static_cast<int>(i + 1); };
+    const auto spans = [&, next = static_cast<int>(i + 1)](const Tile &tile) {
+      return tile.Offset[axis] < next && next < tile.Offset[axis] + (*DimensionsOf(tile.Block))[axis];
+    };
     if (std::abs(all[i + 1] - all[i]) > std::abs(all[i] - all[i - 1]) + std::abs(all[i + 2] - all[i + 1]) &&
-        std::any_of(tiles.begin(), tiles.end(), startsAfter)) {
+        std::none_of(tiles.begin(), tiles.end(), spans)) {
       return nullptr;
     }
   }
@@ -128,105 +151,196 @@ vtkSmartPointer<vtkDataSet> PlaceRectilinear(std::vector<Tile> &tiles) {
     return nullptr;
   }
   vtkNew<vtkRectilinearGrid> whole;
-  whole->SetDimensions(Enclose(tiles).data());
+  whole->SetExtent(Enclose(tiles).data());
   whole->SetXCoordinates(x);
   whole->SetYCoordinates(y);
   whole->SetZCoordinates(z);
   return whole;
 }
 
-enum class Contact { Apart, Meet, Clash };
+/// A place for tile B, from the first point of tile A.
+struct Joint {
+  size_t A, B;
+  Index3 Shift;
+  bool ByExtents;
+};
 
-/// Compares two placed tiles at the corners and the middle of their overlap in index space.
-Contact Compare(const Tile &a, const Tile &b) {
-  const Index3 na = *DimensionsOf(a.Block), nb = *DimensionsOf(b.Block);
+/// The corners and the middle of the tiles' overlap in index space, each in A and then in B; none if they are
+/// apart.
+std::vector<Index3> SamplesOf(const Joint &joint, const std::vector<Tile> &tiles) {
+  const Index3 na = *DimensionsOf(tiles[joint.A].Block), nb = *DimensionsOf(tiles[joint.B].Block);
+  std::vector<Index3> samples;
   for (int sample = 0; sample < 9; ++sample) {
     Index3 inA{}, inB{};
     for (int axis = 0; axis < 3; ++axis) {
-      const int low = std::max(a.Offset[axis], b.Offset[axis]);
-      const int high = std::min(a.Offset[axis] + na[axis], b.Offset[axis] + nb[axis]) - 1;
+      const int low = std::max(0, joint.Shift[axis]),
+                high = std::min(na[axis], joint.Shift[axis] + nb[axis]) - 1;
       if (low > high) {
-        return Contact::Apart;
+        return {};
       }
-      const int at = sample == 8 ? (low + high) / 2 : (sample >> axis & 1) ? high : low;
-      inA[axis] = at - a.Offset[axis];
-      inB[axis] = at - b.Offset[axis];
+      inA[axis] = sample == 8 ? (low + high) / 2 : (sample >> axis & 1) ? high : low;
+      inB[axis] = inA[axis] - joint.Shift[axis];
     }
-    const double distance2 =
-        vtkMath::Distance2BetweenPoints(PointOf(a.Block, inA).data(), PointOf(b.Block, inB).data());
-    if (!(std::sqrt(distance2) <= 1e-5 * a.Block->GetLength())) {
-      return Contact::Clash;
-    }
+    samples.insert(samples.end(), {inA, inB});
   }
-  return Contact::Meet;
+  return samples;
 }
 
-/// Tries `next` where the extents put it, then face to face on each side of `placed`.
-bool PlaceBeside(const Tile &placed, Tile &next) {
-  const int *own = vtkStructuredGrid::SafeDownCast(next.Block)->GetExtent();
-  const int *other = vtkStructuredGrid::SafeDownCast(placed.Block)->GetExtent();
-  for (size_t axis = 0; axis < 3; ++axis) {
-    next.Offset[axis] = placed.Offset[axis] + own[2 * axis] - other[2 * axis];
-  }
-  if (Compare(placed, next) == Contact::Meet) {
-    return true;
-  }
-  for (int side = 0; side < 6; ++side) {
-    const int axis = side / 2;
-    next.Offset = placed.Offset;
-    next.Offset[axis] +=
-        side % 2 ? 1 - (*DimensionsOf(next.Block))[axis] : (*DimensionsOf(placed.Block))[axis] - 1;
-    if (Compare(placed, next) == Contact::Meet) {
-      return true;
+class Curvilinear {
+public:
+  Curvilinear(const Survey &input, std::vector<Tile> &tiles) : Blocks(input.Blocks()), Tiles(tiles) {
+    using Bounds = std::array<double, 6>;
+    for (const Bounds &bounds : input.Each<Bounds>([](vtkDataSet *block) {
+           Bounds own{};
+           vtkPointSet::SafeDownCast(block)->GetPoints()->GetBounds(own.data()); // with the blanked ones
+           return own;
+         })) {
+      this->Boxes.emplace_back(bounds.data());
     }
   }
-  return false;
-}
 
-vtkSmartPointer<vtkDataSet> PlaceCurvilinear(std::vector<Tile> &tiles) {
-  std::vector<size_t> placed{0};
-  std::vector<bool> isPlaced(tiles.size());
-  isPlaced[0] = true;
-  for (size_t done = 0; done < placed.size(); ++done) {
-    for (size_t next = 0; next < tiles.size(); ++next) {
-      if (!isPlaced[next] && PlaceBeside(tiles[placed[done]], tiles[next])) {
-        isPlaced[next] = true;
-        placed.push_back(next);
+  vtkSmartPointer<vtkDataSet> Place() {
+    if (!this->Follow(this->Meeting(this->Candidates()))) {
+      return nullptr;
+    }
+    // Neighbours in index space must be neighbours in fact: two blocks may part round a splitter plate.
+    std::vector<Joint> neighbours;
+    for (size_t a = 0; a < this->Tiles.size(); ++a) {
+      for (size_t b = 0; b < a; ++b) {
+        this->AddIfOverlapping({a, b, Difference(this->Tiles[b].Offset, this->Tiles[a].Offset), false},
+                               neighbours);
       }
     }
+    if (this->Meeting(neighbours).size() < neighbours.size()) {
+      return nullptr;
+    }
+    vtkNew<vtkStructuredGrid> whole;
+    whole->SetExtent(Enclose(this->Tiles).data());
+    return whole;
   }
-  if (placed.size() < tiles.size()) {
-    return nullptr;
-  }
-  // Neighbours in index space must be neighbours in fact: two blocks may part round a splitter plate.
-  for (size_t a = 0; a < tiles.size(); ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      if (Compare(tiles[a], tiles[b]) == Contact::Clash) {
-        return nullptr;
-      }
+
+private:
+  static Index3 Difference(Index3 a, Index3 b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+
+  double ToleranceOf(size_t tile) const { return 1e-5 * this->Boxes[tile].GetDiagonalLength(); }
+
+  void AddIfOverlapping(const Joint &joint, std::vector<Joint> &joints) const {
+    if (!SamplesOf(joint, this->Tiles).empty()) {
+      joints.push_back(joint);
     }
   }
-  vtkNew<vtkStructuredGrid> whole;
-  whole->SetDimensions(Enclose(tiles).data());
-  return whole;
-}
+
+  /// For tiles that touch: where the extents put them, then face to face on each side. In the order of A.
+  std::vector<Joint> Candidates() const {
+    std::vector<Joint> joints;
+    for (size_t a = 0; a < this->Tiles.size(); ++a) {
+      vtkBoundingBox reach = this->Boxes[a];
+      reach.Inflate(this->ToleranceOf(a));
+      for (size_t b = 0; b < this->Tiles.size(); ++b) {
+        if (a == b || !reach.Intersects(this->Boxes[b])) {
+          continue;
+        }
+        vtkDataSet *placed = this->Tiles[a].Block, *next = this->Tiles[b].Block;
+        this->AddIfOverlapping({a, b, Difference(StartOf(next), StartOf(placed)), true}, joints);
+        for (int side = 0; side < 6; ++side) {
+          const int axis = side / 2;
+          joints.push_back({a, b, {}, false});
+          joints.back().Shift[axis] =
+              side % 2 ? 1 - (*DimensionsOf(next))[axis] : (*DimensionsOf(placed))[axis] - 1;
+        }
+      }
+    }
+    return joints;
+  }
+
+  /// Collective. The joints whose tiles have the same points where they overlap.
+  std::vector<Joint> Meeting(const std::vector<Joint> &joints) const {
+    std::vector<int> owners;
+    std::vector<Point> own;
+    for (const Joint &joint : joints) {
+      for (const Index3 &at : SamplesOf(joint, this->Tiles)) {
+        const Block &block = this->Blocks[owners.size() % 2 ? joint.B : joint.A];
+        owners.push_back(block.Rank);
+        if (block.Own) {
+          own.push_back(PointOf(block.Own, at));
+        }
+      }
+    }
+    const std::vector<Point> points = GatherItems(owners, own);
+    std::vector<Joint> meeting;
+    const Point *pair = points.data();
+    for (const Joint &joint : joints) {
+      bool meet = true;
+      for (size_t sample = 0; sample < points.size() / joints.size(); sample += 2, pair += 2) {
+        meet &= std::sqrt(vtkMath::Distance2BetweenPoints(pair[0].data(), pair[1].data())) <=
+                this->ToleranceOf(joint.A);
+      }
+      if (meet) {
+        meeting.push_back(joint);
+      }
+    }
+    return meeting;
+  }
+
+  /// Places all tiles from the first, if the joints reach them. Extents go before faces, so that the pieces of
+  /// an O-grid keep its seam.
+  bool Follow(const std::vector<Joint> &joints) {
+    std::vector<size_t> placed{0};
+    std::vector<bool> isPlaced(this->Tiles.size());
+    isPlaced[0] = true;
+    const auto placeBeside = [&](size_t tile, bool byExtents) {
+      for (auto joint =
+               std::partition_point(joints.begin(), joints.end(), [&](const Joint &j) { return j.A < tile; });
+           joint != joints.end() && joint->A == tile; ++joint) {
+        if (joint->ByExtents == byExtents && !isPlaced[joint->B]) {
+          this->Tiles[joint->B].Offset = Difference(this->Tiles[tile].Offset, Difference({}, joint->Shift));
+          isPlaced[joint->B] = true;
+          placed.push_back(joint->B);
+          if (!byExtents) {
+            return true;
+          }
+        }
+      }
+      return false;
+    };
+    for (size_t extents = 0, faces = 0; faces < placed.size();) {
+      if (extents < placed.size()) {
+        placeBeside(placed[extents++], true);
+      } else if (!placeBeside(placed[faces], false)) {
+        ++faces;
+      }
+    }
+    return placed.size() == this->Tiles.size();
+  }
+
+  const std::vector<Block> &Blocks;
+  std::vector<Tile> &Tiles;
+  std::vector<vtkBoundingBox> Boxes;
+};
 
 } // namespace
 
-vtkSmartPointer<vtkDataSet> PlaceTiles(const std::vector<vtkDataSet *> &blocks, std::vector<Tile> &tiles) {
-  for (vtkDataSet *block : blocks) {
-    tiles.push_back({block, {}});
+vtkSmartPointer<vtkDataSet> PlaceTiles(const Survey &input, std::vector<Index3> &offsets) {
+  std::vector<Tile> tiles;
+  for (const Block &block : input.Blocks()) {
+    tiles.push_back({block.Outline, {}});
   }
   const auto allAre = [&](const char *type) {
-    return std::all_of(blocks.begin(), blocks.end(), [&](vtkDataSet *block) { return block->IsA(type); });
+    return std::all_of(tiles.begin(), tiles.end(), [&](const Tile &tile) { return tile.Block->IsA(type); });
   };
-  if (allAre("vtkImageData")) {
-    return PlaceImages(tiles);
+  vtkSmartPointer<vtkDataSet> whole;
+  if (tiles.size() == 1 && DimensionsOf(tiles[0].Block)) {
+    whole = PartOf(tiles[0].Block, BoxOf(*DimensionsOf(tiles[0].Block)));
+  } else if (allAre("vtkImageData")) {
+    whole = PlaceImages(tiles);
+  } else if (allAre("vtkRectilinearGrid")) {
+    whole = PlaceRectilinear(tiles);
+  } else if (allAre("vtkStructuredGrid")) {
+    whole = Curvilinear(input, tiles).Place();
   }
-  if (allAre("vtkRectilinearGrid")) {
-    return PlaceRectilinear(tiles);
-  }
-  return allAre("vtkStructuredGrid") ? PlaceCurvilinear(tiles) : nullptr;
+  offsets.resize(tiles.size());
+  std::transform(tiles.begin(), tiles.end(), offsets.begin(), [](const Tile &tile) { return tile.Offset; });
+  return whole;
 }
 
 } // namespace whorl

@@ -2,13 +2,13 @@
 #ifndef WHORL_SUPPORT_TILEPLACEMENT_H
 #define WHORL_SUPPORT_TILEPLACEMENT_H
 
-#include "GridInput.h"
+#include "Survey.h"
 
 namespace whorl {
 
-/// A grid without arrays (and, if curvilinear, without points) that holds every block, and the blocks'
-/// places in it. Null if the blocks do not line up. They may still leave holes.
-vtkSmartPointer<vtkDataSet> PlaceTiles(const std::vector<vtkDataSet *> &blocks, std::vector<Tile> &tiles);
+/// Collective. A grid without arrays (and, if curvilinear, without points) that holds every block, and the
+/// blocks' places in it. Null if the blocks do not line up. They may still leave holes.
+vtkSmartPointer<vtkDataSet> PlaceTiles(const Survey &input, std::vector<Index3> &offsets);
 
 } // namespace whorl
 

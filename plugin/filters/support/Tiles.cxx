@@ -4,128 +4,184 @@
 #include "TilePlacement.h"
 
 #include <vtkDataSetAttributes.h>
-#include <vtkNew.h>
 #include <vtkPoints.h>
 #include <vtkStructuredGrid.h>
+#include <vtkTable.h>
 
 #include <algorithm>
-#include <cstring>
-#include <functional>
 
 namespace whorl {
 
 namespace {
 
-/// Calls visit(start in the whole, start in the tile, length) for each row of a tile's points or cells.
-void ForEachRow(vtkDataSet *whole, const Tile &tile, int association,
-                const std::function<void(vtkIdType, vtkIdType, vtkIdType)> &visit) {
-  const Index3 outer = ShapeOf(*DimensionsOf(whole), association);
-  const Index3 inner = ShapeOf(*DimensionsOf(tile.Block), association), &offset = tile.Offset;
-  for (vtkIdType k = 0; k < std::min(inner[2], outer[2] - offset[2]); ++k) {
-    for (vtkIdType j = 0; j < std::min(inner[1], outer[1] - offset[1]); ++j) {
-      visit(offset[0] + outer[0] * (j + offset[1] + outer[1] * (k + offset[2])), inner[0] * (j + inner[1] * k),
-            std::min(inner[0], outer[0] - offset[0]));
+constexpr int Points = vtkDataObject::POINT, Cells = vtkDataObject::CELL;
+
+/// The whole grid, or null, and the points of each block in it. Ghosts are those that the block flags on that
+/// side; else on its points.
+vtkSmartPointer<vtkDataSet> Place(const Survey &input, int association, std::vector<Box> &tiles) {
+  const auto isGrid = [](const Block &block) { return DimensionsOf(block.Outline).has_value(); };
+  if (!std::all_of(input.Blocks().begin(), input.Blocks().end(), isGrid)) {
+    return nullptr;
+  }
+  tiles = input.Each<Box>([&](vtkDataSet *block) {
+    return WithGhostsOf(block, GhostFlagsOf(block, association) ? association : Points);
+  });
+  std::vector<Index3> offsets;
+  auto whole = PlaceTiles(input, offsets);
+  for (size_t index = 0; index < tiles.size(); ++index) {
+    std::copy(offsets[index].begin(), offsets[index].end(), tiles[index].first);
+  }
+  return whole;
+}
+
+/// Ghost layers round the whole grid are copies of nothing in it.
+void OwnOuterGhosts(std::vector<Box> &tiles) {
+  for (int axis = 0; axis < 3; ++axis) {
+    int64_t low = INT64_MAX, high = 0;
+    for (const Box &tile : tiles) {
+      if (const Box owned = WithoutGhosts(tile); TuplesIn(owned) > 0) {
+        low = std::min(low, owned.first[axis]);
+        high = std::max(high, owned.first[axis] + owned.count[axis]);
+      }
+    }
+    for (Box &tile : tiles) {
+      if (const Box owned = WithoutGhosts(tile); TuplesIn(owned) > 0) {
+        tile.ghosts[axis][0] *= owned.first[axis] > low ? 1 : 0;
+        tile.ghosts[axis][1] *= owned.first[axis] + owned.count[axis] < high ? 1 : 0;
+      }
     }
   }
 }
 
-bool Covers(vtkDataSet *whole, const std::vector<Tile> &tiles, int association) {
-  const Index3 shape = ShapeOf(*DimensionsOf(whole), association);
-  double missing = static_cast<double>(shape[0]) * shape[1] * shape[2];
-  for (const Tile &tile : tiles) {
-    missing -= static_cast<double>(tile.Block->GetNumberOfElements(association));
+bool TilesCover(std::vector<Box> tiles, Index3 dimensions, int association) {
+  for (Box &tile : tiles) {
+    tile = NodesOf(tile, dimensions, association);
   }
-  if (missing > 0) {
-    return false;
-  }
-  std::vector<char> covered(static_cast<size_t>(shape[0]) * shape[1] * shape[2]);
-  for (const Tile &tile : tiles) {
-    ForEachRow(whole, tile, association,
-               [&](vtkIdType start, vtkIdType, vtkIdType length) { std::fill_n(&covered[start], length, 1); });
-  }
-  return std::find(covered.begin(), covered.end(), 0) == covered.end();
+  return Cover(tiles, ShapeOf(dimensions, association));
 }
 
-/// Null unless every tile has a matching part. A tile without ghost flags has none set.
-vtkSmartPointer<vtkDataArray> JoinArray(vtkDataSet *whole, const std::vector<Tile> &tiles, int association,
+/// Whether the core can take each rank's block for its piece.
+bool StayInPlace(const Survey &input, const std::vector<Box> &tiles, Index3 dimensions) {
+  const auto hasCells = [&](const Box &tile) {
+    return std::equal(dimensions.begin(), dimensions.end(), tile.count,
+                      [](int whole, int64_t own) { return own > 1 || whole == 1; });
+  };
+  return input.Rounds().size() == 1 && std::all_of(tiles.begin(), tiles.end(), hasCells) &&
+         TilesCover(tiles, dimensions, Cells);
+}
+
+/// A tile without the array, as may be with ghost flags, gives zeros.
+vtkSmartPointer<vtkDataArray> JoinArray(const Survey &input, const SharedGrid &grid, int association,
                                         vtkDataArray *model,
                                         const std::function<vtkDataArray *(vtkDataSet *)> &partOf) {
-  const std::string name = model->GetName() ? model->GetName() : "";
-  const Index3 shape = ShapeOf(*DimensionsOf(whole), association);
-  auto joined = NewArray(name, ArrayView(model).Owner->GetDataType(), model->GetNumberOfComponents(),
-                         vtkIdType{shape[0]} * shape[1] * shape[2]);
-  memset(joined->GetVoidPointer(0), 0, joined->GetNumberOfValues() * joined->GetDataTypeSize());
-  for (const Tile &tile : tiles) {
-    vtkDataArray *part = partOf(tile.Block);
-    if (!part && name == vtkDataSetAttributes::GhostArrayName()) {
-      continue;
-    }
-    if (!part || part->GetNumberOfComponents() != model->GetNumberOfComponents() ||
-        part->GetNumberOfTuples() != tile.Block->GetNumberOfElements(association)) {
-      return nullptr;
-    }
-    ForEachRow(whole, tile, association, [&](vtkIdType to, vtkIdType from, vtkIdType length) {
-      joined->InsertTuples(to, length, from, part);
-    });
+  const Index3 dimensions = *DimensionsOf(grid.Whole);
+  const Box piece = NodesOf(grid.Piece, dimensions, association);
+  const auto partIn = [&](int index) {
+    vtkDataSet *block = index < 0 ? nullptr : input.Blocks()[index].Own;
+    vtkDataArray *part = block ? partOf(block) : nullptr;
+    return part && part->GetNumberOfValues() ==
+                       block->GetNumberOfElements(association) * model->GetNumberOfComponents()
+               ? part
+               : nullptr;
+  };
+  const std::vector<int> rounds = input.Rounds();
+  if (grid.Tiles.empty() && partIn(rounds[0])) {
+    return InTypeOf(model, partIn(rounds[0]));
+  }
+  auto joined = ZerosLike(model, TuplesIn(piece));
+  for (size_t round = 0; round < rounds.size() && !grid.Tiles.empty(); ++round) {
+    vtkDataArray *part = partIn(rounds[round]);
+    Move(model, part, part ? NodesOf(grid.Tiles[rounds[round]], dimensions, association) : Box{}, joined,
+         piece);
   }
   return joined;
 }
 
-void JoinArrays(vtkDataSet *whole, const std::vector<Tile> &tiles, int association) {
-  const auto join = [&](vtkDataArray *model) {
-    if (model && model->GetName() && !whole->GetAttributes(association)->HasArray(model->GetName())) {
-      const auto partOf = [&](vtkDataSet *block) {
-        return block->GetAttributes(association)->GetArray(model->GetName());
-      };
-      if (const auto joined = JoinArray(whole, tiles, association, model, partOf)) {
-        whole->GetAttributes(association)->AddArray(joined);
-      }
-    }
-  };
-  vtkDataSetAttributes *first = tiles[0].Block->GetAttributes(association);
-  for (int index = 0; index < first->GetNumberOfArrays(); ++index) {
-    join(first->GetArray(index));
-  }
-  for (const Tile &tile : tiles) {
-    join(tile.Block->GetAttributes(association)->GetArray(vtkDataSetAttributes::GhostArrayName()));
-  }
-}
-
 } // namespace
 
-vtkSmartPointer<vtkDataSet> JoinTiles(const std::vector<vtkDataSet *> &blocks, int association,
-                                      std::vector<Tile> &tiles) {
-  auto whole = PlaceTiles(blocks, tiles);
-  if (!whole || !Covers(whole, tiles, association)) {
-    tiles.clear();
-    return nullptr;
+std::optional<SharedGrid> JoinTiles(const Survey &input, int association) {
+  SharedGrid grid;
+  grid.Whole = Place(input, Cells, grid.Tiles);
+  if (!grid.Whole) {
+    return std::nullopt;
   }
-  if (auto *curvilinear = vtkStructuredGrid::SafeDownCast(whole)) {
-    const auto positionsOf = [](vtkDataSet *block) {
-      return vtkPointSet::SafeDownCast(block)->GetPoints()->GetData();
-    };
-    const auto positions = JoinArray(whole, tiles, vtkDataObject::POINT, positionsOf(blocks[0]), positionsOf);
-    if (!positions) {
-      tiles.clear();
-      return nullptr;
+  const Index3 dimensions = *DimensionsOf(grid.Whole);
+  OwnOuterGhosts(grid.Tiles);
+  if (!TilesCover(grid.Tiles, dimensions, association)) {
+    for (Box &tile : grid.Tiles) {
+      std::fill_n(&tile.ghosts[0][0], 6, 0);
     }
-    vtkNew<vtkPoints> points;
-    points->SetData(positions);
-    curvilinear->SetPoints(points);
+    if (!TilesCover(grid.Tiles, dimensions, association)) {
+      return std::nullopt;
+    }
   }
-  JoinArrays(whole, tiles, vtkDataObject::POINT);
-  JoinArrays(whole, tiles, vtkDataObject::CELL);
-  return whole;
+  const int own = input.Rounds()[0];
+  if (StayInPlace(input, grid.Tiles, dimensions)) {
+    grid.Piece = own < 0 ? Box{} : grid.Tiles[own];
+    grid.Tiles.clear();
+  } else {
+    grid.Piece = SlabOf(dimensions, Rank(), true);
+  }
+
+  grid.Data = PartOf(grid.Whole, grid.Piece);
+  if (vtkDataArray *model = PositionsOf(input.Blocks()[0].Outline)) {
+    SetPositions(grid.Data, JoinArray(input, grid, Points, model, PositionsOf),
+                 own < 0 ? nullptr : input.Blocks()[own].Own);
+  }
+  for (const int side : {Points, Cells}) {
+    for (vtkDataArray *model : input.CommonArrays(side)) {
+      const auto partOf = [&](vtkDataSet *block) {
+        return block->GetAttributes(side)->GetArray(model->GetName());
+      };
+      input.AddLikeModel(JoinArray(input, grid, side, model, partOf), side, grid.Data);
+    }
+  }
+  return grid;
 }
 
-vtkSmartPointer<vtkDataArray> CutTile(vtkDataSet *whole, vtkDataArray *array, int association,
-                                      const Tile &tile) {
-  auto part = NewArray(array->GetName(), array->GetDataType(), array->GetNumberOfComponents(),
-                       tile.Block->GetNumberOfElements(association));
-  ForEachRow(whole, tile, association, [&](vtkIdType from, vtkIdType to, vtkIdType length) {
-    part->InsertTuples(to, length, from, array);
-  });
-  return part;
+std::vector<vtkSmartPointer<vtkTable>> CopiesIn(const Survey &input, int association) {
+  std::vector<Box> tiles;
+  const auto whole = input.IsOneBlock() && Team() ? Place(input, association, tiles) : nullptr;
+  std::vector<vtkSmartPointer<vtkTable>> copies;
+  std::vector<Box> earlier;
+  for (size_t index = 0; index < input.Blocks().size(); ++index) {
+    const Box box = whole ? NodesOf(tiles[index], *DimensionsOf(whole), association) : Box{};
+    if (vtkDataSet *block = input.Blocks()[index].Own) {
+      const uint8_t *flags = GhostFlagsOf(block, association);
+      std::string taken(block->GetNumberOfElements(association), 0);
+      for (const Box &other : earlier) {
+        Mark(other, box, taken);
+      }
+      vtkDataSetAttributes *rows = copies.emplace_back(vtkSmartPointer<vtkTable>::New())->GetRowData();
+      rows->CopyAllOn();
+      rows->CopyAllocate(block->GetAttributes(association));
+      for (vtkIdType id = 0, row = 0; id < static_cast<vtkIdType>(taken.size()); ++id) {
+        if (taken[id] || (flags && IsDuplicate(flags[id]))) {
+          rows->CopyData(block->GetAttributes(association), id, row++);
+        }
+      }
+    }
+    if (whole) {
+      earlier.push_back(box);
+    }
+  }
+  return copies;
+}
+
+vtkDataArray *PositionsOf(vtkDataSet *grid) {
+  auto *curvilinear = vtkStructuredGrid::SafeDownCast(grid);
+  return curvilinear ? curvilinear->GetPoints()->GetData() : nullptr;
+}
+
+void SetPositions(vtkDataSet *grid, vtkDataArray *positions, vtkDataSet *source) {
+  vtkSmartPointer<vtkPoints> points;
+  if (PositionsOf(source) == positions) {
+    points = vtkPointSet::SafeDownCast(source)->GetPoints();
+  } else {
+    points = vtkSmartPointer<vtkPoints>::New();
+    points->SetData(positions);
+  }
+  vtkPointSet::SafeDownCast(grid)->SetPoints(points);
 }
 
 } // namespace whorl

@@ -121,6 +121,11 @@ whorl_tensor Workspace::Read(vtkDataArray *array) {
 
 whorl_tensor Workspace::Read(const Numbers &numbers) {
   const Shape shape = {numbers.Values->GetNumberOfTuples(), numbers.Entries()};
+  if (shape[0] == 0) { // an empty piece still tells the core its type
+    const whorl_array empty = ArrayView(numbers.Values).View;
+    return TensorAt(const_cast<void *>(empty.data), numbers.Imaginary ? numbers.Precision() : empty.type,
+                    numbers.IsComplex(), false, shape);
+  }
   if (!numbers.Imaginary) {
     whorl_tensor tensor = Reshaped(this->Read(numbers.Values), shape);
     tensor.is_complex = numbers.Interleaved;
