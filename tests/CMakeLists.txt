@@ -48,9 +48,6 @@ target_link_libraries(minimise_eigenvalue PRIVATE Whorl::whorl)
 whorl_add_test(docs "${example}" minimise_eigenvalue <DEVICE>)
 
 include(Eigen.cmake)
-if(WHORL_MPI)
-  include(Mpi.cmake)
-endif()
 
 # The tests in install/ build it outside. Here it gets warnings, and a compile command for clang-tidy.
 add_executable(consumer install/consumer/main.c)
@@ -77,4 +74,8 @@ if(WHORL_PLUGIN)
       whorl_add_test(${folder} "${script}" "${WHORL_PYTHON}" "${script}")
     endforeach()
   endforeach()
+endif()
+
+if(WHORL_MPI)
+  include(Mpi.cmake)
 endif()

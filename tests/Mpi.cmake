@@ -3,6 +3,8 @@ set(mpi_environment OMP_NUM_THREADS=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rm
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   ASAN_OPTIONS=detect_leaks=0) # MPI keeps memory to the end
 
+set(devices CPU GPU)
+
 # Runs a program of mpi/ on each number of ranks that follows. Ranks share the GPU if there is only one.
 function(whorl_add_mpi_program name)
   add_executable(test_${name} mpi/test_${name}.c)
@@ -20,4 +22,14 @@ if(WHORL_SANITIZE) # the solvers are too slow there for every scene
 else()
   whorl_add_mpi_program(failures 3)
   whorl_add_mpi_program(same_results 2 4)
+endif()
+
+# These start pvbatch and pvserver themselves.
+if(WHORL_PLUGIN AND PARAVIEW_USE_MPI)
+  set(devices CPU)
+  list(APPEND WHORL_TEST_ENVIRONMENT ${mpi_environment} OPENBLAS_NUM_THREADS=1)
+  file(GLOB scripts CONFIGURE_DEPENDS mpi/test_*.py)
+  foreach(script IN LISTS scripts)
+    whorl_add_test(mpi "${script}" "${WHORL_PYTHON}" "${script}")
+  endforeach()
 endif()

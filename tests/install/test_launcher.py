@@ -18,24 +18,10 @@ reader.UpdatePipeline()
 print("Points:", reader.GetDataInformation().GetNumberOfPoints())
 """
 
-ON_RANKS = """
-import sys
-from paraview import simple
-filaments = simple.VortexFilaments(Input=simple.OpenDataFile(sys.argv[1]), Strength=1)
-filaments.UpdatePipeline()
-print("Lines:", filaments.GetDataInformation().GetNumberOfCells())
-"""
-
 
 class Launcher(commands.TestCase):
     def whorl(self, *arguments, **options):
         return self.run_command(harness.ROOT / "whorl", *arguments, DISPLAY="", **options)
-
-    def on_ranks(self, ranks):
-        if not commands.cached("MPIEXEC_EXECUTABLE"):
-            self.skipTest("this ParaView has no MPI")
-        (self.folder / "script.py").write_text(ON_RANKS)
-        return self.whorl("python", "--ranks", ranks, "script.py", commands.SAMPLES / "ring.vti", timeout=120)
 
     def test_python_passes_on_arguments_environment_and_status(self):
         (self.folder / "a script.py").write_text(SCRIPT)
@@ -45,14 +31,6 @@ class Launcher(commands.TestCase):
     def test_python_reads_appended_data(self):
         (self.folder / "script.py").write_text(APPENDED)
         self.assertIn("Points: 9261\n", self.whorl("python", "script.py"))
-
-    def test_one_rank_works(self):
-        self.assertIn("Lines: 1\n", self.on_ranks(1))
-
-    def test_several_ranks_are_refused(self):
-        text = self.on_ranks(2)
-        self.assertIn("does not run on several MPI ranks", text)
-        self.assertIn("Lines: 0\n", text)
 
     def test_demo_names_the_device_and_writes_its_files(self):
         text = self.whorl("demo", commands.SAMPLES / "trefoil.vti", "--strength", 1, "--output", "out")
