@@ -6,10 +6,7 @@ from xml.etree import ElementTree
 import commands
 import harness
 
-FILTERS = [
-    ElementTree.parse(harness.BUILD / "plugin" / "xml" / path.name).find("ProxyGroup/*")
-    for path in sorted((harness.ROOT / "xml").glob("*.xml"))
-]
+FILTERS = ElementTree.parse(harness.BUILD / "plugin" / "Whorl.xml").findall("ProxyGroup/*")
 
 # As the Filters menu decides it.
 ENABLED = """

@@ -49,9 +49,11 @@ class State(commands.TestCase):
 
     def test_no_property_has_gone(self):
         """ParaView would drop its value without a word."""
+        definitions = ElementTree.parse(harness.BUILD / "plugin" / "Whorl.xml")
         for proxy in ElementTree.parse(STATE).iterfind(".//Proxy[@group='filters']"):
-            definition = ElementTree.parse(harness.BUILD / "plugin" / "xml" / f"{proxy.get('type')}.xml")
-            defined = {setting.get("name") for setting in definition.find("ProxyGroup/*")}
+            defined = {
+                setting.get("name") for setting in definitions.find(f"ProxyGroup/*[@name='{proxy.get('type')}']")
+            }
             self.assertEqual({setting.get("name") for setting in proxy.iter("Property")} - defined, set())
 
 
