@@ -3,6 +3,7 @@
 #include "support/Arrays.h"
 #include "support/DeviceCache.h"
 #include "support/Error.h"
+#include "support/Lines.h"
 #include "support/Survey.h"
 
 #include <vtkDataObject.h>
@@ -10,6 +11,7 @@
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkNew.h>
+#include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStringArray.h>
 
@@ -91,6 +93,11 @@ vtkWhorlAlgorithm::Selection vtkWhorlAlgorithm::Selected(int slot) const {
 vtkWhorlAlgorithm::Selection vtkWhorlAlgorithm::Selected(int slot, const whorl::Survey &input) const {
   const Selection selection = this->Selected(slot);
   return {input.WhereIs(selection.Association, selection.Name), selection.Name};
+}
+
+bool vtkWhorlAlgorithm::AllWantTheWhole(vtkInformationVector **inputs) {
+  return whorl::Team() &&
+         whorl::OnAllRanks(Pipeline::GetUpdateNumberOfPieces(inputs[0]->GetInformationObject(0)) == 1);
 }
 
 void vtkWhorlAlgorithm::Warn(const std::string &text) {
@@ -181,6 +188,11 @@ void vtkWhorlAlgorithm::ExecuteOn(int device, vtkInformationVector **inputs, vtk
       const std::shared_ptr<whorl_context> unhook(
           context.get(), [](whorl_context *used) { whorl_context_set_progress(used, nullptr, nullptr); });
       this->Execute(inputs, outputs);
+      for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
+        if (!FollowsInput(this, port) && AllWantTheWhole(inputs)) {
+          whorl::GatherLines(vtkPolyData::GetData(outputs, port));
+        }
+      }
     });
   } catch (const whorl::Error &error) {
     if (error.Status != WHORL_OUT_OF_MEMORY) {

@@ -62,6 +62,8 @@ protected:
   Selection Selected(int slot) const;
   /** The same, on the side of the input where an array of that name is. */
   Selection Selected(int slot, const whorl::Survey &input) const;
+  /** Collective. Whether each of several ranks is asked for the whole output, as for the shape of a glyph. */
+  static bool AllWantTheWhole(vtkInformationVector **inputs);
   /** Warns once, however many ranks call it. */
   void Warn(const std::string &text);
 

@@ -88,7 +88,8 @@ void vtkWhorlGridReduce::Execute(vtkInformationVector **inputs, vtkInformationVe
                workspace.Result(numbers.Precision(), this->ReducesToComplex(numbers), kept, tuples));
   vtkSmartPointer<vtkDataArray> result = this->Finish(workspace);
 
-  whorl::Box points = whorl::Rank() == 0 ? whorl::BoxOf(grid.Dimensions()) : whorl::Box{};
+  whorl::Box points =
+      AllWantTheWhole(inputs) || whorl::Rank() == 0 ? whorl::BoxOf(grid.Dimensions()) : whorl::Box{};
   if (inPlace) {
     points = whorl::WithoutGhosts(grid.Piece(vtkDataObject::POINT));
     result =

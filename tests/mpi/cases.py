@@ -260,6 +260,15 @@ def files():
 
     applied = pv.make("ConnectionLaplacian", simple.OpenDataFile("whole.vti"), Vectors="u", Field="f")
     record("exact: from a file", applied, ["Result"])
+    for kind, choice in (("ZeroLines", {"Field": "f"}), ("GridReduce", {"Array": "u"})):
+        algorithm = pv.make(kind, simple.OpenDataFile("whole.vti"), **choice).GetClientSideObject()
+        algorithm.UpdatePiece(0, 1, 0)
+        whole = algorithm.GetOutputDataObject(0)
+        counts = [whole.GetNumberOfPoints(), whole.GetNumberOfCells()]
+        counts += [
+            data.GetNumberOfArrays() for data in (whole.GetPointData(), whole.GetCellData(), whole.GetFieldData())
+        ]
+        RESULTS[f"whole: {kind}"] = {"messages": "", "runs": 1, "lines": [], "arrays": {}, "fields": {"counts": counts}}
     gradient = simple.Gradient(Input=applied, ScalarArray=["POINTS", "Result"])
     record("local: a consumer asks for ghosts", gradient, ["Gradient"])
 

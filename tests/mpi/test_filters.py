@@ -189,6 +189,13 @@ class Filters(commands.TestCase):
 
         self.each("reduce", check)
 
+    def test_each_rank_gets_the_whole_if_it_asks(self):
+        def check(_, one, many):
+            self.assertTrue(all(one.fields["counts"][:3]))
+            self.assertEqual([share["fields"] for share in many.shares], [one.fields] * len(many.shares))
+
+        self.each("whole", check)
+
     def test_broadcasts(self):
         self.each("local", lambda _, one, many: self.assert_same_arrays(one, many, 1e-5, with_ghosts=False))
 

@@ -2,9 +2,13 @@
 
 #include "Arrays.h"
 #include "Error.h"
+#include "Team.h"
 
+#include <vtkAppendPolyData.h>
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
+#include <vtkCharArray.h>
+#include <vtkCommunicator.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPoints.h>
@@ -84,6 +88,25 @@ void WriteLines(whorl_context *context, const whorl_lines &lines, const whorl_gr
   SampleArrays(context, lines, grid, nodeArrays, output->GetPointData());
   if (lines.swirl) {
     output->GetPointData()->SetScalars(Copy("Swirl", VTK_DOUBLE, 1, lines.point_count, lines.swirl));
+  }
+}
+
+void GatherLines(vtkPolyData *lines) {
+  vtkNew<vtkCharArray> packed;
+  if (lines->GetNumberOfPoints() > 0) {
+    vtkCommunicator::MarshalDataObject(lines, packed);
+  }
+  vtkNew<vtkAppendPolyData> append;
+  for (std::string &bytes : Gather({packed->GetPointer(0), packed->GetPointer(packed->GetNumberOfValues())})) {
+    if (!bytes.empty()) {
+      packed->SetArray(bytes.data(), static_cast<vtkIdType>(bytes.size()), 1);
+      append->AddInputData(vtkPolyData::SafeDownCast(vtkCommunicator::UnMarshalDataObject(packed)));
+    }
+  }
+  if (append->GetNumberOfInputConnections(0) > 0) {
+    append->Update();
+    append->GetOutput()->GetFieldData()->ShallowCopy(lines->GetFieldData());
+    lines->ShallowCopy(append->GetOutput());
   }
 }
 

@@ -14,6 +14,9 @@ namespace whorl {
 void WriteLines(whorl_context *context, const whorl_lines &lines, const whorl_grid *grid,
                 vtkDataSetAttributes *nodeArrays, vtkPolyData *output);
 
+/// Collective. Gives every rank the lines of all.
+void GatherLines(vtkPolyData *lines);
+
 } // namespace whorl
 
 #endif
