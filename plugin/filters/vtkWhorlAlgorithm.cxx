@@ -16,7 +16,6 @@
 #include <vtkStringArray.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 namespace {
@@ -54,20 +53,6 @@ void ClearOutputs(vtkInformationVector *outputs) {
   for (int port = 0; port < outputs->GetNumberOfInformationObjects(); ++port) {
     vtkDataObject::GetData(outputs, port)->Initialize();
   }
-}
-
-/// Collective. The time step of the first rank whose input has one, else NaN: a serial reader sets it on rank 0
-/// alone.
-double TimeOf(vtkDataObject *input) {
-  vtkInformation *data = input->GetInformation();
-  auto *key = vtkDataObject::DATA_TIME_STEP();
-  for (const auto &times :
-       whorl::GatherLists(data->Has(key) ? std::vector{data->Get(key)} : std::vector<double>())) {
-    if (!times.empty()) {
-      return times[0];
-    }
-  }
-  return NAN;
 }
 
 } // namespace
@@ -227,8 +212,8 @@ void vtkWhorlAlgorithm::ExecuteOnBestDevice(vtkInformationVector **inputs, vtkIn
 }
 
 // Each rank's executive decides from these labels whether to run the filter again. Left to itself it would go
-// by the rank's own extent and time step, and some ranks would run alone and wait for ever.
-void vtkWhorlAlgorithm::LabelPieces(vtkInformation *input, vtkInformationVector *outputs, double time) {
+// by the rank's own extent, and some ranks would run alone and wait for ever.
+void vtkWhorlAlgorithm::LabelPieces(vtkInformation *input, vtkInformationVector *outputs) {
   constexpr int AnyLevel = 255;
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
     vtkInformation *request = outputs->GetInformationObject(port);
@@ -241,9 +226,6 @@ void vtkWhorlAlgorithm::LabelPieces(vtkInformation *input, vtkInformationVector 
       data->Set(vtkDataObject::ALL_PIECES_EXTENT(), whole, 6);
       request->Remove(vtkDataObject::ALL_PIECES_EXTENT()); // else the extent that was asked for replaces it
     }
-    if (!std::isnan(time)) {
-      data->Set(vtkDataObject::DATA_TIME_STEP(), time);
-    }
   }
 }
 
@@ -252,10 +234,8 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
   const auto start = Clock::now();
   this->LastProgress = {};
   this->AbortExecute = 0; // the executive leaves it set after a cancel
-  double time = NAN;
   bool failed = false;
   try {
-    time = TimeOf(vtkDataObject::GetData(inputs[0]));
     if (whorl::OnAnyRank(this->GetAbortOutput())) { // a filter upstream was cancelled, and will run again
       this->SetAbortOutput(true);
       throw whorl::Error("", WHORL_CANCELLED);
@@ -273,7 +253,7 @@ int vtkWhorlAlgorithm::RequestData(vtkInformation * /*request*/, vtkInformationV
     this->AbortExecute = 0; // else filters downstream would stop on some ranks only
   }
   if (whorl::RankCount() > 1 || failed) { // an empty grid, too, falls short of the extent that was asked for
-    this->LabelPieces(inputs[0]->GetInformationObject(0), outputs, time);
+    this->LabelPieces(inputs[0]->GetInformationObject(0), outputs);
   }
   return 1;
 }

@@ -78,7 +78,7 @@ private:
   void ExecuteOnBestDevice(vtkInformationVector **inputs, vtkInformationVector *outputs);
   void DescribeRun(vtkInformationVector *outputs, double seconds);
   bool HoldsGrid(int port);
-  void LabelPieces(vtkInformation *input, vtkInformationVector *outputs, double time);
+  void LabelPieces(vtkInformation *input, vtkInformationVector *outputs);
   static bool ReportProgress(double fraction, void *filter);
 
   int Device = 0;

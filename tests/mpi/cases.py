@@ -15,7 +15,9 @@ import pv
 from paraview import simple
 from pieces import LAST, RANK, RANKS, source
 from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonDataModel import vtkCompositeDataSet, vtkDataSetAttributes, vtkTable
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 from vtkmodules.vtkFiltersCore import vtkCellCenters
 
 X, Y, Z = (np.linspace(0, 1, n) for n in (18, 17, 19))
@@ -241,7 +243,7 @@ def operands():
 
 
 def files():
-    """A legacy file is read by rank 0 alone, which alone knows the step's true time."""
+    """A legacy file is read by rank 0 alone."""
     if RANKS == 1:  # test_filters.py starts with one rank
         u = fields_at(POINTS)["u"]
         for step, velocity in enumerate((u, u[::-1] * np.float32([1, 1, -1]))):
@@ -260,17 +262,54 @@ def files():
 
     applied = pv.make("ConnectionLaplacian", simple.OpenDataFile("whole.vti"), Vectors="u", Field="f")
     record("exact: from a file", applied, ["Result"])
-    for kind, choice in (("ZeroLines", {"Field": "f"}), ("GridReduce", {"Array": "u"})):
-        algorithm = pv.make(kind, simple.OpenDataFile("whole.vti"), **choice).GetClientSideObject()
-        algorithm.UpdatePiece(0, 1, 0)
-        whole = algorithm.GetOutputDataObject(0)
-        counts = [whole.GetNumberOfPoints(), whole.GetNumberOfCells()]
-        counts += [
-            data.GetNumberOfArrays() for data in (whole.GetPointData(), whole.GetCellData(), whole.GetFieldData())
-        ]
-        RESULTS[f"whole: {kind}"] = {"messages": "", "runs": 1, "lines": [], "arrays": {}, "fields": {"counts": counts}}
     gradient = simple.Gradient(Input=applied, ScalarArray=["POINTS", "Result"])
     record("local: a consumer asks for ghosts", gradient, ["Gradient"])
+
+
+class SerialSteps(VTKPythonAlgorithmBase):
+    """Runs on rank 0 alone, and gives the step at time 0 whichever is asked for."""
+
+    def __init__(self):
+        super().__init__(nInputPorts=0, outputType="vtkImageData")
+
+    def RequestInformation(self, request, inputs, outputs):
+        outputs.GetInformationObject(0).Set(Pipeline.TIME_RANGE(), [0.0, 1.0], 2)
+        outputs.GetInformationObject(0).Set(Pipeline.WHOLE_EXTENT(), GRIDS["image"].GetExtent(), 6)
+        return 1
+
+    def RequestData(self, request, inputs, outputs):
+        output = self.GetOutputData(outputs, 0)
+        output.ShallowCopy(GRIDS["image"])
+        output.GetInformation().Set(output.DATA_TIME_STEP(), 0.0)
+        return 1
+
+
+def requests():
+    """Those that consumers make of the VTK object. A rank that ran alone would never return."""
+
+    def note(name, runs, **fields):
+        RESULTS[f"whole: {name}"] = {"messages": "", "runs": runs, "lines": [], "arrays": {}, "fields": fields}
+
+    for kind, choice in (("ZeroLines", {"Field": "f"}), ("GridReduce", {"Array": "u"})):
+        algorithm = pv.make(kind, source(GRIDS["image"], pieces.copies), **choice).GetClientSideObject()
+        algorithm.UpdatePiece(0, 1, 0)
+        whole = algorithm.GetOutputDataObject(0)
+        arrays = [
+            data.GetNumberOfArrays() for data in (whole.GetPointData(), whole.GetCellData(), whole.GetFieldData())
+        ]
+        note(kind, 1, size=whole.GetNumberOfPoints(), cells=whole.GetNumberOfCells(), arrays=arrays)
+
+    algorithm = pv.make("VortexFilaments", source(GRIDS["image"]), Strength=1, OutputPsi=1).GetClientSideObject()
+    steps, runs = SerialSteps(), []
+    algorithm.SetInputConnection(steps.GetOutputPort())
+    algorithm.AddObserver("StartEvent", lambda *_: runs.append(1))
+    for time in (0.4, 0.0):
+        runs.clear()
+        algorithm.UpdateTimeStep(time, RANK, RANKS)
+    algorithm.GetOutputInformation(1).Set(Pipeline.UPDATE_PIECE_NUMBER(), RANK)
+    algorithm.GetOutputInformation(1).Set(Pipeline.UPDATE_NUMBER_OF_PIECES(), RANKS)
+    algorithm.Update(1)
+    note("a serial source", len(runs), size=pv.field(algorithm.GetOutputDataObject(0), "Strength"))
 
 
 def failures():
@@ -320,7 +359,7 @@ def failures():
     run("warning: did not converge", "ConnectionEigenmodes", lacking, MaximumIterations=1)
 
 
-for group in (samples, layouts, masks, periodic, resampled, operands, files, failures):
+for group in (samples, layouts, masks, periodic, resampled, operands, files, requests, failures):
     if group.__name__ in sys.argv[1:] or not sys.argv[1:]:
         group()
 Path(f"rank_{RANK}.pickle").write_bytes(pickle.dumps(RESULTS))

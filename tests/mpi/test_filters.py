@@ -191,7 +191,7 @@ class Filters(commands.TestCase):
 
     def test_each_rank_gets_the_whole_if_it_asks(self):
         def check(_, one, many):
-            self.assertTrue(all(one.fields["counts"][:3]))
+            self.assertGreater(one.fields["size"], 0)
             self.assertEqual([share["fields"] for share in many.shares], [one.fields] * len(many.shares))
 
         self.each("whole", check)
