@@ -1,119 +1,106 @@
-"""Clebsch maps through the C interface, from a host array to all four fields and the default lines.
+"""Clebsch maps through the C interface, with default settings, from a host array to results on the host."""
 
-Arguments: the sizes n of the n^3 flows beside the published case. The peer, where PyTorch is installed, is its
-L-BFGS on the published case, stopped as soon as it reaches the target error.
-"""
-
-import ctypes
-import importlib.util
-import sys
+import ctypes as c
+import functools
 import time
 
 import capi
+import checks
 import clebsch
-import flows
-import harness
+import fields
+import filaments
+import limits
 import numpy as np
-import timing
+import peers
+import trials
+from capi import lib
+from trials import GPU, Trial, case, context
 
-GPU = harness.DEVICE == "GPU"
-if GPU and not capi.has_gpu():
-    harness.skip("there is no GPU")
-context = capi.Context()
-TARGET_ERROR = 9.5e-3
 LINES = 16
+PROGRESS = c.CFUNCTYPE(c.c_bool, c.c_double, c.c_void_p)
 
 
-def cancel_seconds(work):
-    """The longest wait between two chances to cancel."""
-    stamps = [time.perf_counter()]
-    hook = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_double, ctypes.c_void_p)(
-        lambda *_: bool(stamps.append(time.perf_counter()))
+@functools.lru_cache(1)
+def solved(box, double):
+    """A list that holds the map, which the rows of one input share."""
+    return []
+
+
+def solve(box, double):
+    flow = capi.Flow(capi.Grid(context, box.size, box.spacing), box.velocity, double=double)
+    solved(box, double).append(clebsch.Map(flow, box.strength if box.flow == "published" else 0.0))
+
+
+def map_of(box, double):
+    if not solved(box, double):
+        solve(box, double)
+    return solved(box, double)[0]
+
+
+def create(box, double):
+    stamps = []
+    hook = PROGRESS(lambda *_: bool(stamps.append(time.perf_counter())))
+
+    def call():
+        stamps[:] = [time.perf_counter()]
+        lib.whorl_context_set_progress(context, hook, None)
+        try:
+            solve(box, double)
+        finally:
+            lib.whorl_context_set_progress(context, None, None)
+
+    def review():
+        found = map_of(box, double)
+        points = box.points * np.prod(found.refinement)
+        traffic = limits.on_nodes(points, double, limits.CLEBSCH_ROUND * len(found.energy))
+        traffic.up = box.velocity.nbytes
+        facts = {"steps": found.iterations, "error": found.relative_error, "overlap": found.least_overlap}
+        facts["ms to cancel"] = 1e3 * np.diff(stamps).max()
+        return checks.clebsch_map(box, found.field("spinor"), found.strength), traffic, facts
+
+    return Trial(
+        call,
+        review,
+        solved(box, double).clear,
+        lambda: peers.lbfgs(box) if GPU and box == fields.cube(50, "published") else (),
     )
-    capi.lib.whorl_context_set_progress(context, hook, None)
-    work()
-    capi.lib.whorl_context_set_progress(context, None, None)
-    return np.diff(stamps).max()
 
 
-def measure(name, velocity, coordinates, strength=0.0):
-    """Prints a row, and returns the seconds in all."""
-    grid = capi.Grid(context, velocity.shape[2::-1], coordinates=coordinates)
-    velocity, held = velocity.astype(np.float32), []
+def export(box, double):
+    """Into memory that is already mapped."""
+    found = map_of(box, double)
+    arrays = [np.full((*box.shape, clebsch.FIELDS[name]), np.nan, "d" if double else "f") for name in clebsch.RESULTS]
 
-    def trace():
-        lines = clebsch.Lines()
-        grid.check(capi.lib.whorl_clebsch_trace(held[0], LINES, ctypes.byref(lines)))
-        capi.lib.whorl_clebsch_lines_free(ctypes.byref(lines))
+    def review():
+        spin, spinor, level = checks.samples(np, *(arrays[index] for index in (1, 0, 2)))
+        height = (spinor[..., :2] ** 2).sum(-1) - (spinor[..., 2:] ** 2).sum(-1)
+        error = max(abs(height - values).max() for values in (spin[..., 2], level[..., 0]))
+        traffic = limits.on_nodes(box.points, double, 4 + 3 + 11, down=11)
+        return checks.clebsch_map(box, arrays[0], found.strength) | {"spin": (error, 1e-5)}, traffic
 
-    def whole():
-        held.clear()
-        held.append(clebsch.Map(capi.Flow(grid, velocity), strength))
-        for field in ("spinor", "spin", "tube_level", "fit_velocity"):
-            held[0].field(field)
-        trace()
-
-    capi.lib.whorl_context_take_peak_memory(context)
-    wait = cancel_seconds(whole)
-    peak = capi.lib.whorl_context_take_peak_memory(context) / velocity[..., 0].size
-    seconds, tracing = (timing.seconds(call, 2 if velocity.size < 1e6 or GPU else 0)[1] for call in (whole, trace))
-    times = [f"{1e3 * value:.0f}" for value in (seconds, tracing, wait)]
-    found = held[0]
-    timing.row(
-        name, *times, f"{peak:.0f}", found.iterations, f"{found.relative_error:.2e}", f"{found.least_overlap:.2f}"
-    )
-    return seconds
+    return Trial(lambda: found.export(clebsch.RESULTS, arrays), review)
 
 
-def lbfgs(velocity, coordinates, strength):
-    """The published energy under automatic differentiation, with the smoothness lowered in stages."""
-    import torch
+def trace(box, double):
+    found, result = map_of(box, double), clebsch.Lines()
 
-    device = "cuda" if GPU else "cpu"
-    edges = [
-        (low, high, *(torch.tensor(values, device=device) for values in (np.exp(-1j * t).astype("F"), w.astype("f"))))
-        for low, high, t, w in clebsch.edges(velocity, coordinates, strength)
-    ]
-    flow = sum((w * t**2).sum() for _, _, t, w in clebsch.edges(velocity, coordinates, strength))
-    torch.manual_seed(0)
-    free = torch.nn.functional.normalize(torch.randn(velocity.shape[:3] + (4,), device=device), dim=-1).requires_grad_()
+    def free():
+        lib.whorl_clebsch_lines_free(c.byref(result))
 
-    def overlaps():
-        psi = torch.view_as_complex(torch.nn.functional.normalize(free, dim=-1).unflatten(-1, (2, 2)))
-        return [(w, link * (psi[low].conj() * psi[high]).sum(-1)) for low, high, link, w in edges]
+    def review():
+        lines = filaments.copy_lines(result.lines).lines
+        traffic = limits.on_nodes(box.points * np.prod(found.refinement), double, 4 * LINES)
+        return checks.circulation(lines, box.velocity, box.coordinates, found.strength / LINES), traffic
 
-    def energy():
-        free.grad = None
-        total = 0.01 * ((free.square().sum(-1) - 1) ** 2).sum()  # else the norms run away, and the gradient vanishes
-        for w, overlap in overlaps():
-            m = overlap.abs()
-            cosine = overlap.real / m
-            total = total + (w * ((1 + m) * (1 - cosine) + smoothness**2 * (1 - m) * (1 + cosine))).sum()
-        total.backward()
-        return total
-
-    for smoothness, rounds in ((1, 6), (0.3, 3), (clebsch.SMOOTHNESS, 40)):  # noqa: B007
-        optimiser = torch.optim.LBFGS([free], max_iter=25, history_size=10, line_search_fn="strong_wolfe")
-        for _ in range(rounds):
-            optimiser.step(energy)
-            error = float(sum((w * overlap.detach().angle() ** 2).sum() for w, overlap in overlaps()) / flow) ** 0.5
-            if error < TARGET_ERROR:
-                return error
-    return error
+    return Trial(lambda: found.check(lib.whorl_clebsch_trace(found, LINES, c.byref(result))), review, free, close=free)
 
 
-print(context.name)
-timing.row("", "whole ms", "lines ms", "cancel ms", "bytes", "steps", "error", "overlap")
-case = (*clebsch.published(), clebsch.PUBLISHED_STRENGTH)
-own = measure("published, 50^3", *case)
-if importlib.util.find_spec("torch"):
-    errors = []
-    peer = timing.seconds(lambda: errors.append(lbfgs(*case)), 1)[1]
-    timing.row(
-        "  PyTorch L-BFGS, the solve alone", f"{1e3 * peer:.0f}", f"{peer / own:.0f}x", "", "", "", f"{errors[-1]:.2e}"
-    )
-for n in [int(word) for word in sys.argv[1:]] or ([128] if GPU else [72]):
-    axes = [np.arange(n) / n] * 3
-    measure(f"published flow, {n}^3", *clebsch.published(n), clebsch.PUBLISHED_STRENGTH)
-    measure(f"trefoil, {n}^3", flows.vortex(flows.trefoil(), n), axes, 1.0)
-    measure(f"turbulence, {n}^3, automatic strength", flows.turbulence(n, seed=3), axes)
+def cases():
+    others = fields.cube(50, "published"), fields.cube(128, "published"), *fields.other_flows()
+    for box, double in *fields.standard(), *((box, False) for box in others):
+        yield case("whorl_clebsch_create", create, box, double)
+        yield case("whorl_clebsch_export", export, box, double)
+        yield case("whorl_clebsch_trace", trace, box, double)
+
+
+trials.run(cases())

@@ -1,114 +1,200 @@
-"""Times the operator's apply and its CSR refill, in single precision, beside cuSPARSE (GPU) or SciPy (CPU).
-
-Usage: bench_operator.py [POINTS_A_SIDE ...]
-"""
+"""The operator and its solvers through the C interface, with the flow, the fields and the results on the device."""
 
 import ctypes as c
-import sys
-import time
+import functools
+import tempfile
+import warnings
+from pathlib import Path
 
 import capi
-import harness
+import checks
+import fields
+import limits
 import numpy as np
-from capi import lib
-from capi_operator import CSR, STENCIL, Buffer, Field, Operator
-from scipy import sparse
+import peers
+import trials
+from capi_operator import CSR, STENCIL, Operator
+from fields import SHIFT, complex_noise
+from trials import GPU, Trial, case, context
 
-ON_GPU = harness.DEVICE == "GPU"
-if ON_GPU:
-    import cupy as xp
-else:
-    xp = np
+CHEBYSHEV = 1
 
 
-def address(array):
-    return c.c_void_p(array.data.ptr if ON_GPU else array.ctypes.data)
+class Problem:
+    def __init__(self, box, double, storage):
+        self.box, self.double, self.storage = box, double, storage
+        self.grid = capi.Grid(context, box.size, box.spacing)
+        self.flow = capi.Flow(self.grid, box.velocity, double=double, keep_gaps=True)
+        self.create()
+
+    def create(self):
+        self.operator = Operator(self.grid, self.double, self.storage)
+        self.refill()
+
+    def refill(self):
+        return self.operator.refill(self.flow, self.box.strength)
+
+    @functools.cached_property
+    def field(self):
+        return capi.DeviceArray(context, complex_noise(self.box, self.double))
+
+    def room(self):
+        """For a result. What it holds at first is no solution of anything."""
+        return capi.DeviceArray(context, complex_noise(self.box, self.double))
+
+    def traffic(self, numbers, indices=0):
+        traffic = limits.on_nodes(self.box.points, self.double, numbers)
+        traffic.moved += 4 * indices * self.box.points
+        return traffic
+
+    def check(self, result):
+        return checks.product(self.box, complex_noise(self.box, self.double), result, self.double)
+
+    def solver_review(self, found, numbers, **facts):
+        state = self.operator.convergence
+        found["unconverged"] = not state.converged, 0
+        return found, self.traffic(numbers * state.iterations), {"iterations": state.iterations, **facts}
 
 
-def milliseconds(work, repeats=20 if ON_GPU else 3):
-    """The median over 5 batches, after one to warm up."""
-    times = []
-    for _ in range(6):
-        start = time.perf_counter()
-        for _ in range(repeats):
-            work()
-        if ON_GPU:
-            xp.cuda.runtime.deviceSynchronize()
-        times.append((time.perf_counter() - start) * 1e3 / repeats)
-    return np.median(times[1:])
+def refill(box, double, storage=STENCIL, create=False):
+    problem = Problem(box, double, storage)
+    traffic = problem.traffic(3 + 14, 1 + 7 * create) if storage == CSR else problem.traffic(limits.REFILL)
+
+    def review():
+        return problem.check(problem.operator.apply(problem.field, out=problem.room()).get()), traffic
+
+    if create:
+        return Trial(problem.create, review, lambda: delattr(problem, "operator"))
+    return Trial(problem.refill, review)
 
 
-def sliced_ell(offsets, columns, values, height):
-    """The same matrix in slices of `height` rows, each padded to 7 columns."""
-    rows = len(offsets) - 1
-    slices = -(-rows // height)
-    row = xp.searchsorted(offsets, xp.arange(len(columns), dtype=offsets.dtype), "right") - 1
-    place = row // height * 7 * height + (xp.arange(len(columns)) - offsets[row]) * height + row % height
-    padded = xp.full(slices * 7 * height, -1, np.int32), xp.zeros(slices * 7 * height, values.dtype)
-    padded[0][place], padded[1][place] = columns, values
-    return xp.arange(slices + 1, dtype=np.int32) * (7 * height), *padded
+def apply(box, double, storage=STENCIL, race=False):
+    problem = Problem(box, double, storage)
+    field, out = problem.field, problem.room()
+    traffic = problem.traffic(14 + 5, 8) if storage == CSR else problem.traffic(limits.PRODUCT)
+    return Trial(
+        lambda: problem.operator.apply(field, out=out),
+        lambda: (problem.check(out.get()), traffic),
+        peers=lambda: peers.products(problem.flow, box.strength, complex_noise(box, double), out.get()) if race else (),
+        wait=peers.wait,
+    )
 
 
-def cusparse_products(arrays, x, out):
-    """Yields a name and a function that writes K x, for each of cuSPARSE's formats."""
-    library, handle, vectors = c.CDLL("libcusparse.so.12"), c.c_void_p(), (c.c_void_p(), c.c_void_p())
-    complex64, int32, rows, entries = 4, 2, c.c_int64(len(x)), c.c_int64(len(arrays["values"]))
-    one, zero = (c.c_float * 2)(1, 0), (c.c_float * 2)(0, 0)
-
-    def call(name, *arguments):
-        status = getattr(library, "cusparse" + name)(*arguments)
-        assert status == 0, f"cusparse{name} returned {status}"
-
-    call("Create", c.byref(handle))
-    for vector, values in zip(vectors, (x, out), strict=True):
-        call("CreateDnVec", c.byref(vector), rows, address(values), complex64)
-    csr = [xp.asarray(arrays[name]) for name in ("offsets", "columns", "values")]
-    for name, height, algorithm in ("CSR 1", 0, 2), ("CSR 2", 0, 3), ("SELL 32", 32, 5), ("SELL 256", 256, 5):
-        matrix, size = c.c_void_p(), c.c_size_t()
-        parts = sliced_ell(*csr, height) if height else csr
-        sizes = (c.c_int64(len(parts[2])), c.c_int64(height)) if height else ()
-        shape = (c.byref(matrix), rows, rows, entries, *sizes)
-        call("CreateSlicedEll" if height else "CreateCsr", *shape, *map(address, parts), int32, int32, 0, complex64)
-        product = (handle, 0, one, matrix, vectors[0], zero, vectors[1], complex64, algorithm)
-        call("SpMV_bufferSize", *product, c.byref(size))
-        scratch = xp.empty(size.value + 1, np.uint8)
-        if not height:
-            call("SpMV_preprocess", *product, address(scratch))
-        yield f"cuSPARSE {name}", lambda product=product, scratch=scratch: call("SpMV", *product, address(scratch))
+def solve(box, double, race=False):
+    problem, given = Problem(box, double, STENCIL), complex_noise(box, double)
+    field, out = problem.field, problem.room()
+    return Trial(
+        lambda: problem.refill().solve(field, SHIFT, out=out),
+        lambda: problem.solver_review(checks.solution(box, given, out.get(), SHIFT, double), limits.SOLVE),
+        peers=lambda: peers.conjugate_gradients(problem.flow, box.strength, given, SHIFT) if race else (),
+        wait=peers.wait,
+    )
 
 
-def scipy_products(arrays, x, out):
-    matrix = sparse.csr_matrix((arrays["values"], arrays["columns"], arrays["offsets"]))
-    yield "SciPy CSR", lambda: np.copyto(out, matrix @ x)
+def eigenmodes(box, double, storage=STENCIL, count=1, race=False, **options):
+    problem, values, facts = Problem(box, double, storage), np.empty(count), {}
+    modes = [problem.room() for _ in range(count)]
+
+    def call():
+        values[:] = problem.refill().eigenmodes(count, out=modes, **options)[0]
+
+    def review():
+        found = checks.eigenpair(box, values[-1], modes[-1].get())
+        return *problem.solver_review(found, limits.EIGENMODE * count, lowest=values[0]), facts
+
+    def compare(value):
+        facts["peer's excess"] = value / values[0] - 1
+
+    return Trial(
+        call, review, peers=lambda: peers.lowest_eigenvalue(problem.flow, box.strength, compare) if race else ()
+    )
 
 
-def run(context, n):
-    random = np.random.default_rng(n)
-    grid = capi.Grid(context, (n, n, n), 1 / n)
-    flow = capi.Flow(grid, random.random((n, n, n, 3), np.float32) - 0.5, keep_gaps=True)
-    x = xp.asarray(random.random(2 * n**3, np.float32).view(np.complex64))
-    out, peer_out = xp.empty_like(x), xp.empty_like(x)
-    field, result = Field(capi.Array(address(x), 0, 2, 1)), Buffer(address(out), 1)
-    stencil, csr = (Operator(grid, storage=storage).refill(flow, 0.1) for storage in (STENCIL, CSR))
+def minimise(box, double):
+    problem, energies = Problem(box, double, STENCIL), []
+    out = problem.room()
 
-    def apply(operator):
-        return milliseconds(
-            lambda: operator.check(lib.whorl_operator_apply(operator, c.c_double(0), c.byref(field), result))
-        )
+    def call():
+        energies[:] = problem.refill().minimise(out=out)[1]
 
-    times = {"apply, CSR": apply(csr), "apply, stencil": apply(stencil)}
-    arrays, peers = csr.arrays(), {}
-    for name, product in (cusparse_products if ON_GPU else scipy_products)(arrays, x, peer_out):
-        peers[name] = milliseconds(product)
-        assert xp.linalg.norm(peer_out / xp.asarray(arrays["mass"]) - out) < 1e-5 * xp.linalg.norm(out), name
-    times["refill, CSR"] = milliseconds(lambda: csr.refill(flow, 0.1))
-    times["refill, stencil"] = milliseconds(lambda: stencil.refill(flow, 0.1))
-    print(f"{n}^3 on {context.name}")
-    for name, value in (times | peers).items():
-        print(f"  {name:20}{value:9.3f} ms")
-    print(f"  The stencil is {min(peers.values()) / times['apply, stencil']:.2f}x the best peer.", flush=True)
+    def review():
+        return problem.solver_review(checks.minimum(box, out.get(), energies), limits.MINIMISE)
+
+    return Trial(call, review)
 
 
-if __name__ == "__main__":
-    for side in map(int, sys.argv[1:] or ((256, 201) if ON_GPU else (96,))):
-        run(capi.Context(), side)
+def export(box, double):
+    from scipy import io
+
+    problem, folder = Problem(box, double, STENCIL), tempfile.TemporaryDirectory()
+    paths, read = [Path(folder.name, name) for name in ("K.mtx", "M.mtx", "peer.mtx")], []
+
+    def review():
+        with warnings.catch_warnings(action="ignore"):  # of the type that it will return
+            read[:] = map(io.mmread, paths[:2])
+        result = read[0] @ complex_noise(box, double).ravel() / read[1].diagonal()
+        return problem.check(result.reshape(box.shape)), None
+
+    return Trial(
+        lambda: problem.operator.export(*paths[:2]),
+        review,
+        peers=lambda: [
+            ("SciPy mmwrite", lambda: [io.mmwrite(paths[2], matrix, symmetry="general") for matrix in read])
+        ],
+        close=folder.cleanup,
+    )
+
+
+def transfer(box, double, up):
+    """Between ordinary host memory, already mapped, and the device."""
+    host = box.velocity.copy()
+    device = capi.DeviceArray(context, np.zeros_like(host) if up else host)
+    host *= up
+    address, size = c.c_void_p(host.ctypes.data), device.size
+
+    def call():
+        move = capi.lib.whorl_device_upload if up else capi.lib.whorl_device_download
+        context.check(move(context, *((device, address) if up else (address, device)), size))
+
+    def review():
+        traffic = limits.Traffic(up=host.nbytes) if up else limits.Traffic(down=host.nbytes)
+        return {"differences": (np.count_nonzero((device.get() if up else host) != box.velocity), 0)}, traffic
+
+    return Trial(call, review)
+
+
+def cases():
+    """The peers run where they take seconds, not minutes."""
+    large = fields.LARGE**3
+    for box, double in fields.standard():
+        small = box.points <= (128 if GPU else 32) ** 3
+        for name, storage in ("", STENCIL), (", CSR", CSR):
+            yield case(f"whorl_operator_create{name}", refill, box, double, storage=storage, create=True)
+            yield case(f"whorl_operator_refill{name}", refill, box, double, storage=storage)
+            race = storage == STENCIL and box.points <= large
+            yield case(f"whorl_operator_apply{name}", apply, box, double, storage=storage, race=race)
+        yield case("whorl_operator_solve", solve, box, double, race=small or (GPU and box == fields.cube(256)))
+        race = not double and (small or (GPU and box == fields.cube(256))) and box != fields.cube(119)
+        yield case("whorl_operator_eigenmodes", eigenmodes, box, double, race=race)
+        if box == fields.cube(32):
+            yield case("whorl_operator_export", export, box, double)
+        if GPU and not double and box.points <= large:
+            yield case("whorl_device_upload", transfer, box, up=True)
+            yield case("whorl_device_download", transfer, box, up=False)
+    work, side = "whorl_operator_eigenmodes", 256 if GPU else 96
+    for box in fields.cube(side), fields.cube(side, "trefoil"):
+        if not GPU or box.flow == "trefoil":
+            yield case(work, eigenmodes, box, race=GPU or peers.installed("primme"))
+            yield case(work, eigenmodes, box, True)
+        yield case(f"{work}, CSR", eigenmodes, box, storage=CSR)
+        yield case(f"{work}, CSR, Chebyshev", eigenmodes, box, storage=CSR, preconditioner=CHEBYSHEV)
+        yield case(f"{work}, lowest 8", eigenmodes, box, count=8)
+    for box in fields.other_flows():
+        yield case("whorl_operator_solve", solve, box)
+        if box != fields.cube(side, "trefoil"):
+            yield case(work, eigenmodes, box)
+    for box, double in fields.minimised():
+        yield case("whorl_operator_minimise", minimise, box, double)
+
+
+trials.run(cases())

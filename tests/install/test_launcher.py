@@ -43,6 +43,10 @@ class Launcher(commands.TestCase):
         self.assertIn("No filaments were extracted", text)
         self.assertFalse((self.folder / "out").exists())
 
+    def test_bench_prints_the_chosen_rows(self):
+        text = self.whorl("bench", "filaments", "--device", "CPU", "--rows", r"zero_lines; turbulence 32\^3")
+        self.assertIn("2 rows, 0 wrong", text)
+
     def test_misuse_is_explained(self):
         self.assertIn("Usage", self.whorl("dance", status=2))
         self.assertIn("there is no file", self.whorl("demo", "absent.vti", status=1))
