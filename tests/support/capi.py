@@ -94,12 +94,16 @@ class DeviceArray(Handle):
 
 
 class Grid(Handle):
-    """`points` counts along x, y and z."""
+    """`points` counts along x, y and z. `shared` is a team with this rank's piece."""
 
-    def __init__(self, context, points, spacing=1.0, coordinates=None, positions=None, wrap=(0, 0, 0), cells=False):
+    def __init__(
+        self, context, points, spacing=1.0, coordinates=None, positions=None, wrap=(0, 0, 0), cells=False, shared=None
+    ):
         super().__init__(context, lib.whorl_grid_destroy)
         self.cells = cells
         spec = GridSpec(tuple(points), int(cells), tuple(wrap), spacing=tuple(np.broadcast_to(spacing, 3)))
+        if shared:
+            spec.team, spec.piece = shared
         if coordinates is not None:
             coordinates = [np.ascontiguousarray(axis, float) for axis in coordinates]
             spec.coordinates[:] = [axis.ctypes.data for axis in coordinates]
