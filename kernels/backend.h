@@ -68,6 +68,9 @@ int whorl_cuda_count(void);
 
 /* Host memory that is aligned for SIMD and, when large, backed by huge pages. Release it with free(). */
 void *whorl_host_allocate(size_t bytes);
+/* The same, but it returns to the system when released, and leaves no hole in the heap. */
+void *whorl_host_map(size_t bytes);
+void whorl_host_unmap(void *memory, size_t bytes);
 /* Host bytes that this process can still take, under the system's, its cgroup's and its own limits. */
 size_t whorl_host_available(void);
 

@@ -11,7 +11,7 @@
 typedef struct block {
   struct block *next_idle;
   void *base;
-  size_t bytes;
+ size_t bytes, mapped;
 } block;
 
 typedef struct {
@@ -36,7 +36,8 @@ static void shrink_pool(cpu_backend *cpu, size_t keep) {
       kept += (*link)->bytes;
       link = &(*link)->next_idle;
     } else {
-      free(take_idle(cpu, link)->base);
+      const block *freed = take_idle(cpu, link);
+ whorl_host_unmap(freed->base, freed->mapped);
     }
   }
 }
@@ -49,16 +50,16 @@ static void cpu_trim(whorl_backend *self) {
 static block *new_block(cpu_backend *cpu, size_t bytes) {
   /* Staggered starts keep the same entry of equally large arrays out of one cache set. */
   const size_t offset = 64 + (size_t)(cpu->allocations++ % 8) * 576;
-  char *base = whorl_host_allocate(bytes + offset);
+  char *base = whorl_host_map(bytes + offset);
   if (!base) {
     shrink_pool(cpu, 0);
-    base = whorl_host_allocate(bytes + offset);
+    base = whorl_host_map(bytes + offset);
   }
   if (!base) {
     return NULL;
   }
   block *made = (block *)(base + offset) - 1;
-  *made = (block){.base = base, .bytes = bytes};
+  *made = (block){.base = base, .bytes = bytes, .mapped = bytes + offset};
   return made;
 }
 

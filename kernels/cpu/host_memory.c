@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const size_t HUGE_PAGE = (size_t)2 << 20U;
 
@@ -19,6 +20,30 @@ void *whorl_host_allocate(size_t bytes) {
     madvise(memory, bytes, MADV_HUGEPAGE); /* first touch is several times faster */
   }
   return memory;
+}
+
+/* Takes a huge page more than it needs, and keeps the aligned part. */
+void *whorl_host_map(size_t bytes) {
+  if (bytes < HUGE_PAGE) {
+    return whorl_host_allocate(bytes);
+  }
+  char *start = mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {
+    return NULL;
+  }
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)start % HUGE_PAGE;
+  munmap(start, before);
+  munmap(start + before + (bytes + page - 1) / page * page, HUGE_PAGE - before);
+  madvise(start + before, bytes, MADV_HUGEPAGE);
+  return start + before;
+}
+
+void whorl_host_unmap(void *memory, size_t bytes) {
+  if (bytes < HUGE_PAGE) {
+    free(memory);
+  } else {
+    munmap(memory, bytes);
+  }
 }
 
 /* The number after `key` in a file of lines "key number", or `missing`. */
