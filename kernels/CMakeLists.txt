@@ -5,8 +5,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(wide_targets avx2 avx512)
 endif()
 set(WHORL_CPU_TARGETS "${wide_targets}" CACHE STRING "Vector widths to build beside the baseline")
-set(flags_avx2 -march=x86-64-v3)
-set(flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+# Unasked, GCC leaves a kernel's independent chains of arithmetic one after another on x86.
+set(interleave "$<$<C_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+set(flags_avx2 -march=x86-64-v3 ${interleave})
+set(flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512 ${interleave})
 
 set(targets baseline ${WHORL_CPU_TARGETS})
 set(sources cpu/backend.c cpu/host_memory.c cpu/run.c)
