@@ -54,6 +54,10 @@ struct whorl_backend {
   void (*upload)(whorl_backend *self, void *device, const void *host, size_t bytes);
   void (*download)(whorl_backend *self, void *host, const void *device, size_t bytes);
   void (*synchronize)(whorl_backend *self);
+  /* GPU only. Between two calls of switch_lanes(), transfers wait just for the work queued before the last
+   * mark(), and run beside the rest. */
+  void (*mark)(whorl_backend *self);
+  void (*switch_lanes)(whorl_backend *self);
   /* Replaces each value by the sum of those before it. */
   void (*scan)(whorl_backend *self, uint32_t *values, int64_t count);
 };
@@ -65,6 +69,12 @@ whorl_backend *whorl_cuda_open(int ordinal, char *reason, size_t reason_size);
 
 /* The GPUs that this process sees. */
 int whorl_cuda_count(void);
+
+/* The OpenMP threads for the host's part of a GPU's work. It is short, so a team that needs every core would
+ * spend more time waiting for one that another program holds. One size for all of it spares OpenMP from ending
+ * and starting threads. */
+enum { WHORL_MOST_HELPERS = 8 };
+int whorl_helper_threads(void);
 
 /* Host memory that is aligned for SIMD and, when large, backed by huge pages. Release it with free(). */
 void *whorl_host_allocate(size_t bytes);

@@ -1,5 +1,6 @@
 #include "base/context.h"
 
+#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +84,10 @@ size_t whorl_context_free_memory(whorl_context *context) {
 
 size_t whorl_context_take_peak_memory(whorl_context *context) {
   return context->backend->take_peak(context->backend);
+}
+
+int whorl_line_threads(const whorl_context *context) {
+  return whorl_on_gpu(context) ? whorl_helper_threads() : omp_get_max_threads();
 }
 
 void whorl_begin(whorl_context *context) {

@@ -39,6 +39,9 @@ bool whorl_require_memory(whorl_context *context, double bytes, const char *purp
 
 static inline bool whorl_on_gpu(const whorl_context *context) { return context->backend != context->host; }
 
+/* The OpenMP threads for work on lines. */
+int whorl_line_threads(const whorl_context *context);
+
 static inline whorl_engine whorl_engine_of(const whorl_context *context, whorl_precision precision) {
   return (whorl_engine){context->backend, precision == WHORL_DOUBLE, NULL};
 }

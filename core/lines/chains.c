@@ -165,7 +165,7 @@ whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_cr
   void *scratch = whorl_allocate_host(context, most_points * sizeof(double)); /* the links, then the shares */
   if (scratch) {
     walk(tracing, crossings, count, scratch, marks, order, &chains);
-#pragma omp parallel for schedule(dynamic, 4) if (count > 4096)
+#pragma omp parallel for num_threads(whorl_line_threads(context)) schedule(dynamic, 4) if (count > 4096)
     for (int64_t chain = 0; chain < chains.count; ++chain) {
       const int64_t start = chains.offsets[chain], size = chains.offsets[chain + 1] - start;
       gather(tracing, crossings, order + start, size, chains.points + start);

@@ -1,6 +1,7 @@
 /* The lines that a caller receives. */
 #include <whorl/lines.h>
 
+#include <omp.h>
 #include <stdlib.h>
 
 #include "lines/errand.h"
@@ -45,6 +46,8 @@ whorl_status whorl_lines_sample(const whorl_grid *grid, const whorl_lines *lines
   const whorl_staged staged = whorl_grid_stage_nodes(grid, array, &layout);
   whorl_errand errand = whorl_errand_begin(grid, lines->grid_points, lines->point_count, axes);
   void *room = whorl_errand_room(&errand, bytes, values);
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(whorl_line_threads(context));
   run_sample_array(host, &(sample_array_args){errand.count,
                                               grid->lattice,
                                               layout,
@@ -53,6 +56,7 @@ whorl_status whorl_lines_sample(const whorl_grid *grid, const whorl_lines *lines
                                               staged.view,
                                               bytes,
                                               room});
+  omp_set_num_threads(threads);
   whorl_errand_answer(&errand, room, bytes, values);
   whorl_errand_end(&errand);
   whorl_unstage(host, staged);

@@ -11,7 +11,7 @@
 typedef struct block {
   struct block *next_idle;
   void *base;
- size_t bytes, mapped;
+  size_t bytes, mapped;
 } block;
 
 typedef struct {
@@ -37,7 +37,7 @@ static void shrink_pool(cpu_backend *cpu, size_t keep) {
       link = &(*link)->next_idle;
     } else {
       const block *freed = take_idle(cpu, link);
- whorl_host_unmap(freed->base, freed->mapped);
+      whorl_host_unmap(freed->base, freed->mapped);
     }
   }
 }
@@ -136,6 +136,11 @@ static void cpu_scan(whorl_backend *self, uint32_t *values, int64_t count) {
 static void cpu_close(whorl_backend *self) {
   cpu_trim(self);
   free(self);
+}
+
+int whorl_helper_threads(void) {
+  const int all = omp_get_max_threads(), spared = all > 2 ? all - 1 : all;
+  return spared < WHORL_MOST_HELPERS ? spared : WHORL_MOST_HELPERS;
 }
 
 static whorl_target widest_target(void) {

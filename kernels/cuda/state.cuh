@@ -8,11 +8,13 @@
 #include <cstdio>
 #include <cuda_runtime.h>
 
-enum { SUM_BLOCKS = 1024, TRANSFER_THREADS = 8, TRANSFER_SLOTS = 2 * TRANSFER_THREADS };
+enum { SUM_BLOCKS = 1024, TRANSFER_SLOTS = 2 * WHORL_MOST_HELPERS };
 
 struct cuda_backend : whorl_backend {
   int ordinal, multiprocessors;
   cudaMemPool_t pool;
+  cudaStream_t other_lane;
+  cudaEvent_t marked;
   unsigned *arrivals,
       arrived;        /* blocks at grid-wide barriers: the count on the device, and its value once idle */
   double *block_sums; /* SUM_BLOCKS x WHORL_MAX_SUMS, pinned: reducing kernels write straight to the host */

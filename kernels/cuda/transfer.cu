@@ -23,11 +23,7 @@ bool prepare_slots(cuda_backend *cuda) {
  * the one before, so that the host copy of one overlaps the bus transfer of the other. */
 cudaError_t move_share(cuda_backend *cuda, char *to, const char *from, size_t bytes, cudaMemcpyKind kind) {
   const bool up = kind == cudaMemcpyHostToDevice;
-  const size_t thread = omp_get_thread_num(), threads = std::min<int>(TRANSFER_THREADS, omp_get_num_threads());
-  if (thread >=
-      threads) { /* a smaller team would make OpenMP end its other threads, and later start them again */
-    return cudaSuccess;
-  }
+  const size_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
   const size_t turns = std::max<size_t>(bytes / (threads * CHUNK) + 1, std::min<size_t>(4, bytes / CHUNK / 2));
   const size_t chunk = (bytes / (threads * turns) / PAGE + 1) * PAGE, stride = threads * chunk;
   cudaError_t error = cudaSetDevice(cuda->ordinal);
@@ -65,7 +61,7 @@ void move(whorl_backend *backend, void *to, const void *from, size_t bytes, cuda
     return;
   }
   int error = cudaSuccess;
-#pragma omp parallel reduction(max : error)
+#pragma omp parallel num_threads(whorl_helper_threads()) reduction(max : error)
   error = move_share(cuda_of(backend), static_cast<char *>(to), static_cast<const char *>(from), bytes, kind);
   cuda_ok(backend, static_cast<cudaError_t>(error));
 }
