@@ -210,9 +210,26 @@ whorl_sweep whorl_sweep_begin(whorl_engine engine, whorl_lattice *lattice, whorl
   whorl_sweep sweep = {.lattice = lattice};
   if (lattice->spread) {
     sweep.exchange = exchange_of(engine, lattice, values, lattice, values.data, 1);
-    begin(&sweep.exchange);
+    if (is_staged(&sweep.exchange)) {
+      engine.backend->mark(engine.backend);
+    } else {
+      begin(&sweep.exchange);
+    }
   }
   return sweep;
+}
+
+/* A GPU is at work on the interior by now, and the whole exchange runs beside that. */
+static void finish_sweep(whorl_exchange *e) {
+  whorl_backend *backend = e->engine.backend;
+  if (is_staged(e)) {
+    backend->switch_lanes(backend);
+    begin(e);
+    finish(e);
+    backend->switch_lanes(backend);
+  } else {
+    finish(e);
+  }
 }
 
 /* The interior, the lowest plane, then the highest. */
@@ -225,7 +242,7 @@ bool whorl_sweep_next(whorl_sweep *sweep) {
   const int low = sweep->exchange.to.low[axis], high = sweep->exchange.to.high[axis];
   const int inner_low = int_min(low + 1, high), inner_high = int_max(high - 1, inner_low);
   if (stage == 1) {
-    finish(&sweep->exchange);
+    finish_sweep(&sweep->exchange);
   }
   lattice->low[axis] = stage == 0 ? inner_low : stage == 2 ? inner_high : low;
   lattice->high[axis] = stage == 0 ? inner_high : stage == 1 ? inner_low : high;

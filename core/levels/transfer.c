@@ -66,13 +66,13 @@ void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const v
                       void *links) {
   (extra ? run_make_corrected_links : run_make_links)(engine,
                                                       &(make_links_args){*lattice, turns, extra, links});
-  whorl_share(engine, lattice, whorl_reals(engine, links, 3));
+  whorl_share_nearest(engine, lattice, whorl_reals(engine, links, 3));
 }
 
 void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const uint8_t *valid, void *links) {
   if (valid) {
     run_cut_links(engine, &(cut_links_args){*lattice, valid, links});
-    whorl_share(engine, lattice, whorl_reals(engine, links, 3));
+    whorl_share_nearest(engine, lattice, whorl_reals(engine, links, 3));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "state.cuh"
 
 #include <new>
+#include <utility>
 
 namespace {
 
@@ -53,11 +54,26 @@ void cuda_copy(whorl_backend *self, void *to, const void *from, size_t bytes) {
   cuda_ok(self, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, enter_device(self)));
 }
 
+void cuda_mark(whorl_backend *self) {
+  cuda_ok(self, cudaEventRecord(cuda_of(self)->marked, enter_device(self)));
+  cuda_ok(self, cudaStreamWaitEvent(cuda_of(self)->other_lane, cuda_of(self)->marked));
+}
+
+void cuda_switch_lanes(whorl_backend *self) {
+  self->stream = std::exchange(cuda_of(self)->other_lane, stream_of(self));
+}
+
 void cuda_close(whorl_backend *self) {
   cuda_backend *cuda = cuda_of(self);
   if (self->stream) {
     cuda_synchronize(self);
     cudaStreamDestroy(stream_of(self));
+  }
+  if (cuda->other_lane) {
+    cudaStreamDestroy(cuda->other_lane);
+  }
+  if (cuda->marked) {
+    cudaEventDestroy(cuda->marked);
   }
   for (cudaEvent_t event : cuda->slot_done) {
     if (event) {
@@ -89,6 +105,8 @@ bool start(cuda_backend *cuda) {
       cuda_ok(cuda, cudaGetDeviceProperties(&device, cuda->ordinal)) &&
       cuda_ok(cuda, cudaFuncGetAttributes(&has_code, probe)) &&
       cuda_ok(cuda, cudaStreamCreate(&stream)) && /* ordered with a caller's work on the default stream */
+      cuda_ok(cuda, cudaStreamCreateWithFlags(&cuda->other_lane, cudaStreamNonBlocking)) &&
+      cuda_ok(cuda, cudaEventCreateWithFlags(&cuda->marked, cudaEventDisableTiming)) &&
       cuda_ok(cuda, cudaMemPoolCreate(&cuda->pool, &pool)) &&
       cuda_ok(cuda, cudaMemPoolSetAttribute(cuda->pool, cudaMemPoolAttrReleaseThreshold, &keep_everything)) &&
       cuda_ok(cuda, cudaMalloc(&cuda->arrivals, sizeof *cuda->arrivals)) &&
@@ -131,6 +149,8 @@ whorl_backend *whorl_cuda_open(int ordinal, char *reason, size_t reason_size) {
   cuda->upload = whorl_cuda_upload;
   cuda->download = whorl_cuda_download;
   cuda->synchronize = cuda_synchronize;
+  cuda->mark = cuda_mark;
+  cuda->switch_lanes = cuda_switch_lanes;
   cuda->scan = whorl_cuda_scan;
   if (!start(cuda)) {
     (void)snprintf(reason, reason_size, "%s", cuda->fault_detail);
