@@ -63,8 +63,11 @@ static void order_axes(whorl_grid *grid, const whorl_grid_spec *spec) {
     }
   }
   const int longest = last == 2 && points[order[1]] >= points[order[0]], moved = order[longest];
-  if (grid->team && points[order[last]] < 4 * WHORL_GHOSTS * (int64_t)grid->team->size &&
-      points[moved] > 2 * points[order[last]]) {
+  /* Another order changes the noise, so a small grid keeps its own unless its slabs would be thinner than their
+   * ghosts. */
+  const int64_t planes = points[order[last]], ranks = whorl_team_size(grid->team);
+  const bool large = points[0] * points[1] * points[2] > 1 << 18U;
+  if (ranks > 1 && planes <= (large ? 4 : 1) * WHORL_GHOSTS * ranks && points[moved] > 2 * planes) {
     memmove(order + longest, order + longest + 1, sizeof *order * (last - longest));
     order[last] = moved;
   }
