@@ -5,23 +5,27 @@ set(mpi_environment OMP_NUM_THREADS=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rm
 
 set(devices CPU GPU)
 
-# Runs a program of mpi/ on each number of ranks that follows. Ranks share the GPU if there is only one.
-function(whorl_add_mpi_program name)
-  add_executable(test_${name} mpi/test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE Whorl::whorl MPI::MPI_C m)
+# Runs a program on each number of ranks that follows. Ranks share the GPU if there is only one.
+function(whorl_add_mpi_program folder source)
+  cmake_path(GET source STEM target)
+  string(REGEX REPLACE "^test_" "" name ${target})
+  add_executable(${target} "${source}")
+  target_link_libraries(${target} PRIVATE Whorl::whorl MPI::MPI_C m)
   list(APPEND WHORL_TEST_ENVIRONMENT ${mpi_environment})
   foreach(ranks IN LISTS ARGN)
-    whorl_add_test(mpi ${name}_on_${ranks}
-      "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}> <DEVICE>)
-    set_tests_properties(mpi.${name}_on_${ranks}.CPU PROPERTIES PROCESSORS ${ranks})
+    whorl_add_test(${folder} ${name}_on_${ranks}
+      "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}> <DEVICE>)
+    set_tests_properties(${folder}.${name}_on_${ranks}.CPU PROPERTIES PROCESSORS ${ranks})
   endforeach()
 endfunction()
 
 if(WHORL_SANITIZE) # the solvers are too slow there for every scene
-  whorl_add_mpi_program(failures 2)
+  whorl_add_mpi_program(mpi mpi/test_failures.c 2)
 else()
-  whorl_add_mpi_program(failures 3)
-  whorl_add_mpi_program(same_results 2 4)
+  whorl_add_mpi_program(mpi mpi/test_failures.c 3)
+  whorl_add_mpi_program(mpi mpi/test_same_results.c 2 4)
+  set(devices CPU)
+  whorl_add_mpi_program(docs "${PROJECT_SOURCE_DIR}/docs/examples/ranks.c" 3)
 endif()
 
 # These start pvbatch and pvserver themselves.

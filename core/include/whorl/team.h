@@ -34,8 +34,8 @@ WHORL_API int whorl_team_gpu(const whorl_team *team);
 WHORL_API void whorl_team_share_cores(const whorl_team *team);
 
 /* Ends a stretch of work that may have failed on some ranks only. A rank leaves the stretch at its first error,
- * its own or Whorl's, and passes that here; the collective call that the others are in, or make next, then
- * fails too. All get the same result. `message` may be NULL with WHORL_OK. */
+ * its own or Whorl's, and passes that here before any other collective call; the collective call that the
+ * others are in, or make next, then fails too. All get the same result. `message` may be NULL with WHORL_OK. */
 WHORL_API whorl_status whorl_team_agree(whorl_team *team, whorl_status status, const char *message);
 /* The error of the last collective call, or "". */
 WHORL_API const char *whorl_team_message(const whorl_team *team);
