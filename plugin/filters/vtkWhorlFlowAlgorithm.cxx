@@ -19,13 +19,9 @@
 #include <tuple>
 
 using whorl::ArrayView;
+using whorl::Cells;
 using whorl::Index3;
-
-namespace {
-
-constexpr int Points = vtkDataObject::FIELD_ASSOCIATION_POINTS, Cells = vtkDataObject::FIELD_ASSOCIATION_CELLS;
-
-} // namespace
+using whorl::Points;
 
 /// Each stage with what it was made from. Members are destroyed from the last, so the flow goes first.
 struct vtkWhorlFlowAlgorithm::Cache {

@@ -29,8 +29,7 @@ static inline whorl_team *test_team(int argc, char **argv, whorl_context **conte
   whorl_team *team = NULL;
   CHECK(whorl_team_create(&world, &team) == WHORL_OK);
   whorl_team_share_cores(team);
-  const bool mixed = argc > 1 && strcmp(argv[1], "Mixed") == 0;
-  const bool gpu = mixed ? whorl_team_rank(team) % 2 : argc > 1 && strcmp(argv[1], "GPU") == 0;
+  const bool gpu = argc > 1 && strcmp(argv[1], "GPU") == 0;
   const whorl_status status =
       whorl_context_create(gpu ? WHORL_DEVICE_GPU : WHORL_DEVICE_CPU, whorl_team_gpu(team), context);
   if (whorl_team_agree(team, status, whorl_message(*context)) != WHORL_OK) {

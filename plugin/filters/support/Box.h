@@ -15,6 +15,8 @@
 
 namespace whorl {
 
+constexpr int Points = vtkDataObject::POINT, Cells = vtkDataObject::CELL;
+
 using Index3 = std::array<int, 3>;
 using Box = whorl_piece;
 

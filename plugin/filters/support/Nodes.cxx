@@ -31,7 +31,6 @@ std::array<whorl_wrap, 3> ChooseWraps(whorl_context *context, const int periodic
 
 std::vector<ArrayView> SetMasks(whorl_mask masks[WHORL_MAX_MASKS], vtkDataSet *data, int association,
                                 const std::string &name) {
-  constexpr int Points = vtkDataObject::POINT, Cells = vtkDataObject::CELL;
   std::vector<ArrayView> views;
   const auto add = [&](int where, const std::string &array, unsigned bits, bool optional) {
     if (!optional || data->GetAttributes(where)->GetArray(array.c_str())) {

@@ -21,7 +21,6 @@ namespace whorl {
 
 namespace {
 
-constexpr int Points = vtkDataObject::POINT, Cells = vtkDataObject::CELL;
 /// Tells which block a sample came from, counted from 1.
 constexpr const char *OrderName = "vtkWhorlOrder";
 

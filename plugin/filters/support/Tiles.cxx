@@ -14,8 +14,6 @@ namespace whorl {
 
 namespace {
 
-constexpr int Points = vtkDataObject::POINT, Cells = vtkDataObject::CELL;
-
 /// The whole grid, or null, and the points of each block in it. Ghosts are those that the block flags on that
 /// side; else on its points.
 vtkSmartPointer<vtkDataSet> Place(const Survey &input, int association, std::vector<Box> &tiles) {
