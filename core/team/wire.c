@@ -150,6 +150,9 @@ whorl_status whorl_wire_open(const void *communicator, whorl_wire **wire) {
   if (!mpi_is_running()) {
     return WHORL_NO_DEVICE;
   }
+  if (*(const MPI_Comm *)communicator == MPI_COMM_NULL) {
+    return WHORL_INVALID_INPUT;
+  }
   mpi_wire opened = {.wire = {.close = mpi_close,
                               .gather = mpi_gather,
                               .broadcast = mpi_broadcast,

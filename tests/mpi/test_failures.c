@@ -172,6 +172,8 @@ int main(int argc, char **argv) {
   f.team = test_team(argc, argv, &f.context);
   f.last = whorl_team_rank(f.team) == whorl_team_size(f.team) - 1;
   CHECK(whorl_team_size(f.team) > 1);
+  whorl_team *none = NULL;
+  CHECK(whorl_team_create(&(MPI_Comm){MPI_COMM_NULL}, &none) == WHORL_INVALID_INPUT && !none);
   set_up(&f.setting, &SCENE, f.team, 2);
   CHECK_OK(f.context, whorl_grid_create(f.context, &f.setting.spec, &f.grid));
   CHECK_OK(f.context,

@@ -129,7 +129,7 @@ static void try_filaments(trial *t) {
 }
 
 static void try_zero_lines(trial *t) {
-  const whorl_zero_line_spec spec = {.field = {t->setting.wave},
+  const whorl_zero_line_spec spec = {.field = {.values = t->setting.wave},
                                      .masks = {t->setting.mask},
                                      .precision = WHORL_DOUBLE,
                                      .gauge = t->number % 2 ? t->flow : NULL,
