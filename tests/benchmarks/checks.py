@@ -36,20 +36,20 @@ def formula(xp, function, result, inputs, double, axis=None):
     return {"error": (abs(found - expected).max() / abs(expected).max(), rounding(double))}
 
 
-def blocks(box, field=None, side=24):
-    """Parts of the grid: two opposite corners, four more, and one round the field's peak."""
+def blocks(box, field=None, focus=np.argmax, side=24):
+    """Parts of the grid: two opposite corners, four more, and one round the field's peak, or its other `focus`."""
     last = np.maximum(np.array(box.shape) - side, 0)
     corners = [0 * last, last, *np.random.default_rng(0).integers(0, last + 1, (4, 3))]
     if field is not None:
         coarse = abs(field[::4, ::4, ::4])
-        corners.append(np.clip(4 * np.array(np.unravel_index(coarse.argmax(), coarse.shape)) - side // 2, 0, last))
+        corners.append(np.clip(4 * np.array(np.unravel_index(focus(coarse), coarse.shape)) - side // 2, 0, last))
     return [tuple(slice(start, start + side) for start in corner) for corner in corners]
 
 
-def with_laplacian(box, field, *others):
+def with_laplacian(box, field, *others, focus=np.argmax):
     """L field, the field and the other arrays at sampled nodes, with the natural boundary."""
     parts = []
-    for block in blocks(box, field):
+    for block in blocks(box, field, focus):
         u, psi = box.velocity[block].astype(float), field[block].astype(complex)
         total, known = np.zeros_like(psi), np.ones(psi.shape, bool)
         for axis in range(3):
@@ -88,10 +88,16 @@ def eigenpair(box, value, mode):
 
 
 def minimum(box, psi, energies):
-    """At the default coherence length of two cells."""
-    applied, x = with_laplacian(box, psi)
+    """At the default coherence length of two cells.
+
+    The gradient's two terms must cancel. Away from vortices both vanish, so the sample holds a core. Where there is
+    none, a thousandth of their size in a core stands in."""
+    applied, x = with_laplacian(box, psi, focus=np.argmin)
+    stiffness = 1 / (2 * box.spacing) ** 2
+    gradient = np.linalg.norm(applied - stiffness * (1 - abs(x) ** 2) * x)
+    size = max(np.linalg.norm(applied), 1e-3 * stiffness * np.linalg.norm(x))
     return {
-        "gradient": (relative((1 - abs(x) ** 2) * x / (2 * box.spacing) ** 2, applied), 0.01),
+        "gradient": (gradient / size, 0.01),
         "energy's rise": (max(np.diff(energies).max() / energies[0], 0), 1e-6),
     }
 

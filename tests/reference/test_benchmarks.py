@@ -38,6 +38,10 @@ class Checks(unittest.TestCase):
         self.assertTrue(right(checks.eigenpair(self.box, value, mode)))
         self.assertFalse(right(checks.eigenpair(self.box, 1.01 * value, mode)))
 
+    def test_a_descent_that_stops_early(self):
+        self.assertTrue(right(checks.minimum(self.box, *self.operator.minimise())))
+        self.assertFalse(right(checks.minimum(self.box, *self.operator.minimise(max_iterations=3))))
+
     def test_half_of_the_filaments(self):
         lines = filaments.extract(self.flow, 0.1, refinement=1).lines
         self.assertTrue(right(checks.circulation(lines, self.box.velocity, self.box.coordinates, 0.1)))
