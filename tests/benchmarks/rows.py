@@ -46,7 +46,7 @@ class Row:
             self.device,
             number(self.first, 1e3),
             number(self.later, 1e3),
-            number(self.memory, 2**-20),
+            "" if self.memory is None else f"{self.memory / 2**20:.1f}",
             f"{self.limit:.0%}" if self.limit else "",
             number(self.peers.get(peer), 1e3),
             f"{number(self.lead)}x" if peer else "",
