@@ -5,8 +5,8 @@
 
 /* The automatic strength is at least these multiples of the mean and the peak flux through a face. */
 static const double MEAN_MARGIN = 50, PEAK_MARGIN = 12;
-/* The flux through a plane covers the sphere at most so often, however fine the grid. Where the mean flux is
- * under SPARSE_FILL of the peak, the vortices are separate, and it may cover the sphere just once. */
+/* The flux through a square plane covers the sphere at most so often, however fine the grid. Where the mean
+ * flux is under SPARSE_FILL of the peak, the vortices are separate, and it may cover the sphere just once. */
 static const double MOST_COVERINGS = 30, SPARSE_FILL = 0.045;
 /* A vortex that falls just short of covering the sphere has clean tubes; one that just exceeds it does not. */
 static const double VORTEX_MARGIN = 1.06;
@@ -36,6 +36,21 @@ static double vortex_circulation(const whorl_flow *flow, double unit) {
              : 0;
 }
 
+/* The most |flux| through an average plane, or through a square of it as wide as the grid's middle side. So a
+ * long grid gets the strength of a short piece of it. */
+static double flux_through_square(const whorl_grid *grid, const whorl_flux *flux) {
+  double side[3], most = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    side[axis] = grid->mean_spacing[axis] * lattice_edges(&grid->lattice, axis);
+  }
+  const double middle = fmax(fmin(side[0], side[1]), fmin(fmax(side[0], side[1]), side[2]));
+  for (int axis = 0; axis < 3; ++axis) {
+    const double share = fmin(1, middle / side[next_axis(axis)] * middle / side[previous_axis(axis)]);
+    most = fmax(most, share * flux->mean[axis] * flux->faces[axis] / grid->lattice.n[axis]);
+  }
+  return most;
+}
+
 /* Tubes are contoured on the caller's own grid, so that grid must resolve them, whatever the refinement. A lone
  * vortex should cover the sphere once: then its tubes are nested. */
 static double automatic_strength(const whorl_flow *flow, const whorl_flux *flux) {
@@ -47,7 +62,7 @@ static double automatic_strength(const whorl_flow *flow, const whorl_flux *flux)
   }
   const double sparse = fmin(VORTEX_MARGIN * vortex_circulation(flow, least),
                              flux->through_plane * pow(SPARSE_FILL * peak / mean, 2));
-  return fmax(least, fmax(sparse, flux->through_plane / MOST_COVERINGS));
+  return fmax(least, fmax(sparse, flux_through_square(flow->grid, flux) / MOST_COVERINGS));
 }
 
 whorl_discretisation whorl_clebsch_discretise(const whorl_flow *flow, const whorl_flux *flux,
