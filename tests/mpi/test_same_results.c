@@ -181,8 +181,8 @@ static void try_operator(trial *t) {
 static void try_clebsch(trial *t) {
   whorl_clebsch_options options = whorl_clebsch_defaults();
   options.refinement = 1 + (t->number == 6);
-  options.strength_scale =
-      3; /* with less, the descent magnifies a change in the last bit to percents, on one rank too */
+  /* At some strengths the descent magnifies a change in the last bit to percents, on one rank too. */
+  options.strength_scale = t->number == 0 ? 1 : 3;
   options.smoothness = 0.5;
   options.most_iterations = 40;
   whorl_clebsch *map = NULL;
