@@ -67,16 +67,16 @@ static void descend(solver *s, int depth, int steps, descent d) {
  */
 static void make_links(solver *s, int depth) {
   whorl_level *level = &s->levels[depth];
-  const int ratio = s->correction ? 1 << (s->blurred - depth) : 1;
-  void *extra = s->correction ? whorl_refine_edges(s->engine, &s->levels[s->blurred].lattice, &level->lattice,
-                                                   (int[]){ratio, ratio, ratio}, s->correction)
-                              : NULL;
   if (!s->links) {
     s->links = depth == s->base ? whorl_allocate_reals(s->engine, 3 * level->lattice.count) : level->turns;
   }
-  whorl_make_links(s->engine, &level->lattice, level->turns, extra, s->links);
+  if (s->correction) {
+    const int ratio = 1 << (s->blurred - depth);
+    whorl_refine_edges(s->engine, &s->levels[s->blurred].lattice, &level->lattice, (int[]){ratio, ratio, ratio},
+                       s->correction, level->turns, s->links);
+  }
+  whorl_make_links(s->engine, &level->lattice, s->correction ? s->links : level->turns, NULL, s->links);
   level->turns = depth == s->base ? level->turns : NULL;
-  whorl_release(s->engine, extra);
 }
 
 static void enter_level(solver *s, int depth) {

@@ -34,7 +34,8 @@ void *whorl_finest_turns(const whorl_discretisation *problem) {
   if (finest.total == given->total) {
     return turns;
   }
-  void *refined = whorl_refine_edges(engine, given, &finest, problem->ratio, turns);
+  void *refined = whorl_allocate_reals(engine, 3 * finest.count);
+  whorl_refine_edges(engine, given, &finest, problem->ratio, turns, NULL, refined);
   whorl_release(engine, turns);
   whorl_share(engine, &finest, whorl_reals(engine, refined, 3));
   return refined;

@@ -15,10 +15,10 @@ whorl_lattice whorl_lattice_finer(const whorl_lattice *coarse, const int ratio[3
 
 /* Sums of fine edge values on whorl_lattice_coarser(); `averaged` also smooths them sideways. */
 void *whorl_coarsen_edges(whorl_engine engine, const whorl_lattice *fine, const void *edges, bool averaged);
-/* Whitney interpolation to a lattice whose node min(ratio I, n - 1) is coarse node I. It leaves the ghosts
- * stale. */
-void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
-                         const int ratio[3], const void *edges);
+/* Whitney interpolation to a lattice whose node min(ratio I, n - 1) is coarse node I. Unless `turns` is NULL,
+ * it adds them, less whole turns; `out` may be their memory. It leaves the ghosts stale. */
+void whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
+                        const int ratio[3], const void *edges, const void *turns, void *out);
 
 /* Writes exp(-2 pi i (turns + extra)) for each edge, as link.h packs it. `extra` may be NULL, and `links` may
  * be the memory of either. Links reach to the nearest ghosts only. */

@@ -36,10 +36,13 @@ void *whorl_coarsen_edges(whorl_engine engine, const whorl_lattice *fine, const 
 }
 
 /* x first: its pass cannot use whole rows, so it should be the smallest. */
-void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
-                         const int ratio[3], const void *edges) {
-  const int split = fine->split;
-  refine_x_args args = {.lattice = whorl_lattice_under(fine, coarse->n, coarse->wraps, ratio[split])};
+void whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
+                        const int ratio[3], const void *edges, const void *turns, void *out) {
+  static void (*const passes[2][3])(whorl_engine, const refine_args *) = {
+      {run_refine_x, run_refine_y, run_refine_z}, {run_add_refined_x, run_add_refined_y, run_add_refined_z}};
+  const int split = fine->split, last = fine->n[2] != coarse->n[2] ? 2 : fine->n[1] != coarse->n[1];
+  refine_args args = {.turns = turns,
+                      .lattice = whorl_lattice_under(fine, coarse->n, coarse->wraps, ratio[split])};
   void *previous = NULL;
   args.coarse_edges = whorl_view_on(engine, coarse, whorl_reals(engine, edges, 3), &args.lattice, &previous);
   for (int axis = 0; axis < 3; ++axis) {
@@ -54,12 +57,11 @@ void *whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const
     args.lattice.wraps[axis] = fine->wraps[axis];
     args.lattice = axis == split ? *fine : whorl_lattice_widened(&args.lattice, WHORL_GHOSTS);
     args.ratio = ratio[axis];
-    args.edges = whorl_allocate_reals(engine, 3 * args.lattice.count);
-    (axis == 0 ? run_refine_x : axis == 1 ? run_refine_y : run_refine_z)(engine, &args);
+    args.edges = axis == last ? out : whorl_allocate_reals(engine, 3 * args.lattice.count);
+    passes[turns && axis == last][axis](engine, &args);
     whorl_release(engine, previous);
     args.coarse_edges = previous = args.edges;
   }
-  return args.edges;
 }
 
 void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, const void *extra,

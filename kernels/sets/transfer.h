@@ -73,10 +73,11 @@ typedef struct {
   whorl_lattice lattice, coarse; /* they differ along the kernel's axis alone */
   int ratio;
   const real *coarse_edges;
+  const real *turns; /* what add_refined adds to, less whole turns; may be the memory of `edges` */
   real *edges;
-} refine_x_args, refine_y_args, refine_z_args;
+} refine_args;
 
-INLINE void refine_along(const refine_x_args *a, site s, int axis) {
+INLINE void refine_along(const refine_args *a, site s, int axis, bool adds) {
   const bracket b = bracket_of(&a->lattice, a->coarse.n[axis], a->ratio, axis, s.at[axis]);
   int64_t across = 0;
   FOR_AXES(other) {
@@ -85,17 +86,22 @@ INLINE void refine_along(const refine_x_args *a, site s, int axis) {
   FOR_AXES(c) {
     const real *line = a->coarse_edges + c * a->coarse.count + across;
     const real low = line[lattice_offset(&a->coarse, axis, b.low)];
-    a->edges[c * a->lattice.count + s.index] =
+    const int64_t edge = c * a->lattice.count + s.index;
+    const real value =
         c == axis ? low * b.share : low + b.fraction * (line[lattice_offset(&a->coarse, axis, b.high)] - low);
+    a->edges[edge] = adds ? a->turns[edge] - real_round(a->turns[edge]) + value : value;
   }
 }
 
-INLINE void refine_x(const refine_x_args *a, site s) { refine_along(a, s, 0); }
-SITE_KERNEL(refine_x)
-INLINE void refine_y(const refine_y_args *a, site s) { refine_along(a, s, 1); }
-SITE_KERNEL(refine_y)
-INLINE void refine_z(const refine_z_args *a, site s) { refine_along(a, s, 2); }
-SITE_KERNEL(refine_z)
+#define REFINE_KERNELS(name, axis) \
+  typedef refine_args refine_##name##_args, add_refined_##name##_args; \
+  INLINE void refine_##name(const refine_args *a, site s) { refine_along(a, s, axis, false); } \
+  INLINE void add_refined_##name(const refine_args *a, site s) { refine_along(a, s, axis, true); } \
+  SITE_KERNEL(refine_##name) \
+  SITE_KERNEL(add_refined_##name)
+REFINE_KERNELS(x, 0)
+REFINE_KERNELS(y, 1)
+REFINE_KERNELS(z, 2)
 
 typedef struct {
   whorl_lattice lattice, other; /* the one visited; the one read */
