@@ -104,6 +104,11 @@ class Fit(unittest.TestCase):
             self.assertTrue(found.converged)
             self.assertGreater(found.least_overlap, 0.5)
 
+    def test_a_long_grid_has_the_strength_of_a_piece(self):
+        piece, axes = flows.turbulence(12, cutoff=3), unit_axes(12)
+        long = solve(np.tile(piece, (1, 1, 40, 1)), [np.arange(480) / 12, *axes[1:]])
+        self.assertAlmostEqual(long.strength / solve(piece, axes).strength, 1, delta=0.1)
+
     def test_linked_rings_find_their_class_and_a_misfit_is_reported(self):
         velocity, axes = flows.vortex(flows.linked_rings(), 40, 0.05), unit_axes(40)
         for seed in range(3):  # with the wrong Hopf invariant the error is 0.06
