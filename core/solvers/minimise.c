@@ -5,15 +5,18 @@
 #include "sets/ginzburg_landau.h"
 #include "solvers/common.h"
 
-enum { MINIMISE_ITERATIONS = 5000, START_STEPS = 12 };
+enum { MINIMISE_ITERATIONS = 5000, START_STEPS = 12, FIELDS = 4 };
+
+/* Vortices are sparse where the kinetic energy of a unit of mass is under this part of the stiffness. */
+static const double SPARSE_ENERGY = 0.07;
 
 typedef struct {
   whorl_operator *op;
-  whorl_multigrid *multigrid;
+  whorl_multigrid *multigrid, *for_phase; /* the second may be NULL */
   double stiffness, tolerance;
   bool down_to_rounding;
   int max_iterations;
-  void *psi, *gradient, *smoothed, *direction;
+  void *psi, *gradient, *smoothed, *direction, *turn;
 } solver;
 
 /* Inverse iteration leaves the zeros that the field asks for, and few others. */
@@ -22,6 +25,36 @@ static void start_cold(solver *s, uint32_t seed) {
   whorl_smooth_noise(s->op, multigrid, seed, START_STEPS, s->psi);
   whorl_multigrid_destroy(multigrid);
   run_saturate(s->op->engine, &(saturate_args){s->op->lattice, 1e-4 / s->op->total_mass, s->psi});
+}
+
+/* The Hessian is about K for the phase, and K + 2 stiffness M for the modulus. Among dense vortices one cycle
+ * between the two serves both. Among sparse ones its iterations would grow with the grid, so each has its own.
+ */
+static void create_multigrids(solver *s) {
+  whorl_operator *op = s->op;
+  const double least = whorl_least_shift(op);
+  double forms[FORM_TERMS];
+  whorl_operator_forms(op, s->psi, forms);
+  const bool sparse = forms[FORM_K] / forms[FORM_M] + least < SPARSE_ENERGY * s->stiffness;
+  if (sparse) {
+    whorl_require_memory(op->context, (FIELDS + 2 * MULTIGRID_FIELDS) * (double)whorl_field_bytes(op),
+                         "The solver");
+    s->for_phase = whorl_multigrid_create(op, least);
+    s->turn = whorl_new_field(op);
+  }
+  s->multigrid = whorl_multigrid_create(op, least + (sparse ? 2 : 0.5) * s->stiffness);
+}
+
+static void precondition(const solver *s) {
+  const whorl_operator *op = s->op;
+  if (s->for_phase) {
+    run_take_phase(op->engine, &(take_phase_args){op->lattice, s->psi, s->gradient, s->smoothed});
+    whorl_multigrid_cycle(s->for_phase, s->smoothed, s->turn);
+  }
+  whorl_multigrid_cycle(s->multigrid, s->gradient, s->smoothed);
+  if (s->for_phase) {
+    run_add_phase(op->engine, &(add_phase_args){op->lattice, s->psi, s->turn, s->smoothed});
+  }
 }
 
 /* Sets the gradient and returns the energy. */
@@ -72,7 +105,7 @@ static whorl_convergence descend(solver *s, double *energies) {
   for (double previous = 0;; ++state.iterations) {
     const double energy = energies[state.iterations];
     const double overlap = previous > 0 ? whorl_dot(op, s->smoothed, s->gradient).re : 0;
-    whorl_multigrid_cycle(s->multigrid, s->gradient, s->smoothed);
+    precondition(s);
     const double square = fabs(whorl_dot(op, s->smoothed, s->gradient).re);
     state.residual = sqrt(square / (fabs(energy) + least_scale));
     state.converged = state.residual <= s->tolerance;
@@ -116,7 +149,7 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
                length, cell);
   }
   if (!whorl_check_buffer(context, psi) ||
-      !whorl_solver_begin(op, options->tolerance, options->max_iterations, 4)) {
+      !whorl_solver_begin(op, options->tolerance, options->max_iterations, FIELDS)) {
     return whorl_grid_end(op->grid);
   }
   s.psi = whorl_new_field(op);
@@ -125,14 +158,15 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
   } else {
     start_cold(&s, options->seed);
   }
-  /* Between the Hessians of the phase, K, and of the modulus, K + 2 stiffness M. */
-  s.multigrid = whorl_multigrid_create(op, whorl_least_shift(op) + s.stiffness / 2);
+  create_multigrids(&s);
   s.gradient = whorl_new_field(op);
   s.smoothed = whorl_new_field(op);
   s.direction = whorl_new_field(op);
   double *energies = whorl_allocate_host(context, sizeof *energies * ((size_t)s.max_iterations + 1));
   const whorl_convergence state = energies ? descend(&s, energies) : (whorl_convergence){0};
   whorl_multigrid_destroy(s.multigrid);
+  whorl_multigrid_destroy(s.for_phase);
+  whorl_release(op->engine, s.turn);
   whorl_release(op->engine, s.gradient);
   whorl_release(op->engine, s.smoothed);
   whorl_release(op->engine, s.direction);

@@ -40,6 +40,27 @@ NODE_SUM_KERNEL(expand_quartic, 3)
 
 typedef struct {
   whorl_lattice lattice;
+  const cplx *psi, *x;
+  cplx *out;
+} take_phase_args, add_phase_args;
+
+/* The part of x that turns the phase of psi, faded out in the cores. */
+INLINE cplx phase_part(const take_phase_args *a, int64_t i) {
+  const cplx psi = c_load(a->psi, i);
+  return c_mul(c_make(0, c_mul(c_conj(psi), c_load(a->x, i)).im / real_max(c_norm2(psi), 1)), psi);
+}
+
+INLINE void take_phase(const take_phase_args *a, int64_t i) { c_store(a->out, i, phase_part(a, i)); }
+NODE_KERNEL(take_phase)
+
+/* Half, since short waves of the phase are in `out` already. */
+INLINE void add_phase(const add_phase_args *a, int64_t i) {
+  c_store(a->out, i, c_add(c_load(a->out, i), c_scale((real)0.5, phase_part(a, i))));
+}
+NODE_KERNEL(add_phase)
+
+typedef struct {
+  whorl_lattice lattice;
   double softness;
   cplx *psi;
 } saturate_args;

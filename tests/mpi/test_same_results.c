@@ -170,8 +170,9 @@ static void try_operator(trial *t) {
   number(t, "next eigenvalue", spectrum.eigenvalues[1], 1e-7, 1e-7);
 
   whorl_minimum minimum;
-  CHECK_OK(t->context,
-           whorl_operator_minimise(op, &(whorl_minimise_options){.max_iterations = 8}, result, &minimum));
+  /* At the short length the phase has a multigrid of its own. */
+  const whorl_minimise_options descent = {.coherence_length = t->number % 2 ? 0 : 0.4, .max_iterations = 8};
+  CHECK_OK(t->context, whorl_operator_minimise(op, &descent, result, &minimum));
   field(t, "minimum", 2, 1e-6, true);
   number(t, "energy", minimum.energies[minimum.convergence.iterations], 1e-8, 0.5);
   free(minimum.energies);

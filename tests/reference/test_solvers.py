@@ -290,6 +290,16 @@ class GinzburgLandau(SolverTest):
         nearest = np.sort(np.linalg.norm(inner[:, None] - cores, axis=-1))[:, 1:5]
         np.testing.assert_allclose(nearest, np.sqrt(4 * np.pi / (np.sqrt(3) * 0.2)), 0.2)
 
+    def test_a_lone_ring_takes_few_iterations_on_a_fine_grid(self):
+        for side in 48, 80:
+            problem = Problem([np.arange(side) / side] * 3, flows.vortex(flows.ring(), side, 0.04), strength=1)
+            operator = self.operator(problem)
+            psi, energies = operator.minimise()
+            self.assertTrue(operator.convergence.converged)
+            self.assertTrue((np.diff(energies) < 0).all())
+            self.assertLess(np.abs(psi).min(), 0.3)
+            self.assertLess(operator.convergence.iterations, 20)
+
     def test_bad_coherence_length(self):
         for length in -1, np.nan, np.inf, 1e-9:
             with self.assertRaisesRegex(capi.WhorlError, "coherence length"):
