@@ -78,6 +78,10 @@ def slow_array_filters(t):
     return sum(row.peers["NumPy"] < 2 * row.later and row.limit < 0.85 for row in rows)
 
 
+def two_ranks(t):
+    return max(row.later / row.peers["one rank"] for row in t.all(".* on 2 ranks"))
+
+
 def on_gpu():
     """Yields the text, the value, and whether that must be at most or at least the bound."""
     yield "Apply, 256^3, over cuSPARSE's best", lead("whorl_operator_apply", FLOW_256), ">=", 3.2
@@ -118,6 +122,8 @@ def on_cpu():
     yield "ClebschMap, the published case, s", seconds("ClebschMap", PUBLISHED), "<=", 4
     yield "Array filters under 2x NumPy and 85% of the copy rate", slow_array_filters, "<=", 0
     yield "The slowest real file, s", real_files, "<=", 1.5
+    yield "The time of 2 ranks, over one rank's with 2 threads", two_ranks, "<=", 1.2
+    yield "A rank's share of the memory, on 4 ranks", most(".* on 4 ranks", "share of memory"), "<=", 0.35
 
 
 def on_both():
