@@ -308,11 +308,7 @@ template <int FORM> void launch_reduce(whorl_backend *backend, const reduce_args
   cuda_ok(backend,
           cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, outputs_per_block * lanes, 0));
   const int64_t blocks = divide_up(a.kept.count, outputs_per_block);
-  const int64_t wave = std::max<int64_t>(int64_t{processors} * resident, 1);
-  int64_t wanted = std::max<int64_t>((lanes > 1 ? 6 : 2) * wave / blocks, 1);
-  while (lanes == 1 && 10 * divide_up(wanted * blocks, wave) * wave > 11 * wanted * blocks) {
-    ++wanted; /* the last of so few waves was too empty */
-  }
+  const int64_t wanted = std::max<int64_t>(int64_t{lanes > 1 ? 6 : 2} * processors * resident / blocks, 1);
   plan.steps_per_part = std::max(divide_up(128, lanes * loads), divide_up(plan.steps, wanted));
   const int parts = static_cast<int>(divide_up(plan.steps, plan.steps_per_part));
   if (parts > 1) {
