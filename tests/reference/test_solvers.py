@@ -229,7 +229,7 @@ class Solves(SolverTest):
         field = operator.apply(expected)
         found = operator.solve(field)
         self.assertLess(relative_error(found, expected), 1e-5)
-        self.assertLess(operator.convergence.iterations, 20)
+        self.assertLess(operator.convergence.iterations, 14)
         operator.solve(field, start=found, tolerance=1e-5)
         self.assertEqual(operator.convergence.iterations, 0)
         self.assertFalse(operator.solve(0 * field).any())
