@@ -58,7 +58,7 @@ static void add_twist(whorl_clebsch *map, const double turns[3]) {
   if (is_periodic(lattice)) {
     run_shift_edges(map->engine, &args);
   }
-  whorl_make_links(map->engine, lattice, map->level.turns, NULL, map->links);
+  whorl_make_links(map->engine, lattice, map->level.turns, map->links);
 }
 
 static void enter_level(solver *s, whorl_level level, void *lengths) {
@@ -138,13 +138,13 @@ static void refill(solver *s) {
   for (int round = 0; round < REFILLS; ++round) {
     whorl_share_nearest(map->engine, &level->lattice, whorl_complexes(map->engine, map->psi, 2));
     run_clebsch_refill(map->engine, &(clebsch_refill_args){level->lattice, whorl_clebsch_terms(map), share,
-                                                           share, correction});
-    whorl_make_links(map->engine, &level->lattice, level->turns, correction, map->links);
+                                                           share, correction, map->links});
+    whorl_make_links(map->engine, &level->lattice, map->links, map->links);
     for (int step = 0; step < STEPS_A_REFILL; ++step) {
       take_step(s, SOFT_STEP, SOFT_MOMENTUM, REFILL_STIFFNESS);
     }
   }
-  whorl_make_links(map->engine, &level->lattice, level->turns, NULL, map->links);
+  whorl_make_links(map->engine, &level->lattice, level->turns, map->links);
   whorl_release(map->engine, correction);
 }
 

@@ -75,7 +75,7 @@ static void make_links(solver *s, int depth) {
     whorl_refine_edges(s->engine, &s->levels[s->blurred].lattice, &level->lattice, (int[]){ratio, ratio, ratio},
                        s->correction, level->turns, s->links);
   }
-  whorl_make_links(s->engine, &level->lattice, s->correction ? s->links : level->turns, NULL, s->links);
+  whorl_make_links(s->engine, &level->lattice, s->correction ? s->links : level->turns, s->links);
   level->turns = depth == s->base ? level->turns : NULL;
 }
 

@@ -20,10 +20,9 @@ void *whorl_coarsen_edges(whorl_engine engine, const whorl_lattice *fine, const 
 void whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const whorl_lattice *fine,
                         const int ratio[3], const void *edges, const void *turns, void *out);
 
-/* Writes exp(-2 pi i (turns + extra)) for each edge, as link.h packs it. `extra` may be NULL, and `links` may
- * be the memory of either. Links reach to the nearest ghosts only. */
-void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, const void *extra,
-                      void *links);
+/* Writes exp(-2 pi i turns) for each edge, as link.h packs it. `links` may be the memory of `turns`. Links
+ * reach to the nearest ghosts only. */
+void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, void *links);
 /* Removes the links that touch an invalid node. `valid` may be NULL. */
 void whorl_cut_links(whorl_engine engine, const whorl_lattice *lattice, const uint8_t *valid, void *links);
 /* Interpolates a complex field from whorl_lattice_coarser() by parallel transport along uncut links. */

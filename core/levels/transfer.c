@@ -64,10 +64,8 @@ void whorl_refine_edges(whorl_engine engine, const whorl_lattice *coarse, const 
   }
 }
 
-void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, const void *extra,
-                      void *links) {
-  (extra ? run_make_corrected_links : run_make_links)(engine,
-                                                      &(make_links_args){*lattice, turns, extra, links});
+void whorl_make_links(whorl_engine engine, const whorl_lattice *lattice, const void *turns, void *links) {
+  run_make_links(engine, &(make_links_args){*lattice, turns, links});
   whorl_share_nearest(engine, lattice, whorl_reals(engine, links, 3));
 }
 

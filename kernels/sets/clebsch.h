@@ -64,6 +64,7 @@ typedef struct {
   clebsch_terms terms;
   float keep, gain;
   real *correction;
+  real *corrected; /* the angles with it */
 } clebsch_refill_args;
 
 /* correction = keep correction - gain misfit, except near a zero of psi, where the misfit means nothing. */
@@ -74,8 +75,10 @@ INLINE void clebsch_refill(const clebsch_refill_args *a, site s) {
     const int64_t edge = axis * count + s.index;
     const spinor other = spinor_load(a->terms.psi, count, s.up[axis]);
     const real trust = real_min(1, 2 * c_norm2(spinor_along(own, other)));
-    a->correction[edge] =
-        a->keep * a->correction[edge] - a->gain * trust * misfit_turns(own, other, a->terms.turns[edge]);
+    const real turns = a->terms.turns[edge];
+    const real correction = a->keep * a->correction[edge] - a->gain * trust * misfit_turns(own, other, turns);
+    a->correction[edge] = correction;
+    a->corrected[edge] = turns - real_round(turns) + correction;
   }
 }
 SITE_KERNEL(clebsch_refill)

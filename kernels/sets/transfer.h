@@ -181,22 +181,17 @@ REPEATED_SITE_KERNEL(prolong)
 
 typedef struct {
   whorl_lattice lattice;
-  const real *turns, *extra;
-  link_word *links; /* may be the memory of either: each link depends on its own edge alone */
-} make_links_args, make_corrected_links_args;
+  const real *turns;
+  link_word *links; /* may be their memory: each link depends on its own edge alone */
+} make_links_args;
 
-INLINE void write_links(const make_links_args *a, site s, bool corrected) {
+INLINE void make_links(const make_links_args *a, site s) {
   FOR_AXES(axis) {
     const int64_t edge = axis * a->lattice.count + s.index;
-    const real turns = a->turns[edge] - real_round(a->turns[edge]) + (corrected ? a->extra[edge] : 0);
-    a->links[edge] = link_pack(turns) & (s.has_up[axis] ? ~(link_word)0 : 0);
+    a->links[edge] = link_pack(a->turns[edge]) & (s.has_up[axis] ? ~(link_word)0 : 0);
   }
 }
-
-INLINE void make_links(const make_links_args *a, site s) { write_links(a, s, false); }
 SITE_KERNEL(make_links)
-INLINE void make_corrected_links(const make_corrected_links_args *a, site s) { write_links(a, s, true); }
-SITE_KERNEL(make_corrected_links)
 
 typedef struct {
   whorl_lattice lattice;
