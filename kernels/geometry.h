@@ -72,6 +72,14 @@ INLINE double corner_weight(const lattice_cell *cell, int corner) {
   return weight;
 }
 
+/* On a straight grid, at a fractional node index from -1 to n. */
+INLINE double coordinate_at(const whorl_lattice *lattice, const whorl_geometry *geometry, int axis,
+                            double place) {
+  const int low = int_max(0, int_min((int)(place + 1), lattice->n[axis]));
+  const double *x = geometry->coordinate[axis] + low;
+  return x[0] + (place + 1 - low) * (x[1] - x[0]);
+}
+
 /* The position of a point given in fractional node indices, from -1 to n. */
 INLINE void position_at(const whorl_lattice *lattice, const whorl_geometry *geometry, const double point[3],
                         double position[3]) {
@@ -80,9 +88,7 @@ INLINE void position_at(const whorl_lattice *lattice, const whorl_geometry *geom
   }
   if (!geometry->nodes) {
     FOR_AXES(axis) {
-      const int low = int_max(0, int_min((int)(point[axis] + 1), lattice->n[axis]));
-      const double *x = geometry->coordinate[axis] + low;
-      const double along = x[0] + (point[axis] + 1 - low) * (x[1] - x[0]);
+      const double along = coordinate_at(lattice, geometry, axis, point[axis]);
       FOR_AXES(c) {
         position[c] += along * geometry->axes[axis][c];
       }

@@ -3,16 +3,26 @@
 
 #include "sets/clebsch_fields.h"
 
+static void *misfits_of(const whorl_clebsch *map) {
+  const whorl_lattice *lattice = &map->level.lattice;
+  void *misfits = whorl_allocate_reals(map->engine, 3 * lattice->count);
+  run_find_misfits(map->engine, &(find_misfits_args){*lattice, whorl_clebsch_terms(map), misfits});
+  whorl_share(map->engine, lattice, whorl_reals(map->engine, misfits, 3));
+  return misfits;
+}
+
 whorl_status whorl_clebsch_export(const whorl_clebsch *map, const whorl_clebsch_fields *fields) {
   const whorl_flow *flow = map->problem.flow;
   const whorl_grid *grid = flow->grid;
   whorl_grid_begin(grid);
+  void *misfits = fields->fit_velocity ? misfits_of(map) : NULL;
   export_spinor_args args = {.grid = grid->lattice,
                              .finest = map->level.lattice,
                              .geometry = grid->geometry,
                              .terms = whorl_clebsch_terms(map),
                              .valid = map->level.valid,
                              .velocity = flow->velocity,
+                             .misfits = misfits,
                              .strength = map->problem.strength,
                              .energy_unit = whorl_clebsch_energy_unit(map)};
   for (int axis = 0; axis < 3; ++axis) {
@@ -39,5 +49,6 @@ whorl_status whorl_clebsch_export(const whorl_clebsch *map, const whorl_clebsch_
       whorl_grid_deliver(grid, &result);
     }
   }
+  whorl_release(map->engine, misfits);
   return whorl_grid_end(grid);
 }

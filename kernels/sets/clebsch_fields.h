@@ -93,8 +93,8 @@ typedef struct {
   int ratio[3];
   whorl_geometry geometry;
   clebsch_terms terms;
-  const uint8_t *valid; /* on the finest level; may be NULL */
-  const real *velocity;
+  const uint8_t *valid;           /* on the finest level; may be NULL */
+  const real *velocity, *misfits; /* for the fitted velocity */
   double strength, twist[3], energy_unit;
   real *out; /* interleaved */
 } export_spinor_args, export_spin_args, export_tube_level_args, export_fit_velocity_args, export_gradient_args;
@@ -146,28 +146,56 @@ INLINE void export_gradient(const export_gradient_args *a, site s) {
 }
 SITE_KERNEL(export_gradient)
 
+typedef struct {
+  whorl_lattice lattice;
+  clebsch_terms terms;
+  real *misfits;
+} find_misfits_args;
+
+INLINE void find_misfits(const find_misfits_args *a, site s) {
+  const int64_t count = a->lattice.count;
+  const spinor own = spinor_load(a->terms.psi, count, s.index);
+  FOR_AXES(axis) {
+    const int64_t edge = axis * count + s.index;
+    a->misfits[edge] = misfit_turns(own, spinor_load(a->terms.psi, count, s.up[axis]), a->terms.turns[edge]);
+  }
+}
+SITE_KERNEL(find_misfits)
+
+/* The vector between two places along one axis of the finest level, through a site. */
+INLINE void span_along(const export_fit_velocity_args *a, site s, int axis, const int ends[2], double span[3]) {
+  const double low = (double)ends[0] / a->ratio[axis], high = (double)ends[1] / a->ratio[axis];
+  if (!a->geometry.nodes) {
+    const double length =
+        coordinate_at(&a->grid, &a->geometry, axis, high) - coordinate_at(&a->grid, &a->geometry, axis, low);
+    FOR_AXES(c) {
+      span[c] = length * a->geometry.axes[axis][c];
+    }
+    return;
+  }
+  double positions[2][3];
+  for (int end = 0; end < 2; ++end) {
+    double point[3];
+    FOR_AXES(c) {
+      point[c] = c != axis ? (double)s.at[c] / a->ratio[c] : end ? high : low;
+    }
+    position_at(&a->grid, &a->geometry, point, positions[end]);
+  }
+  FOR_AXES(c) {
+    span[c] = positions[1][c] - positions[0][c];
+  }
+}
+
 /* The misfit along the one or two edges at a node, and the vector that they span. With no edge to a valid
  * node there is no misfit. */
 INLINE double misfit_along(const export_fit_velocity_args *a, site s, int axis, double span[3]) {
   const int64_t count = a->finest.count;
-  const real *weights = a->terms.weights + axis * count, *turns = a->terms.turns + axis * count;
-  const spinor own = spinor_load(a->terms.psi, count, s.index);
+  const real *weights = a->terms.weights + axis * count, *misfits = a->misfits + axis * count;
   const bool up = weights[s.index] > 0, down = s.has_down[axis] && weights[s.down[axis]] > 0;
-  double ends[2][3];
-  for (int end = 0; end < 2; ++end) {
-    double point[3];
-    const int moved = end ? (up || (!down && s.has_up[axis])) : -(down || (!up && s.has_down[axis]));
-    FOR_AXES(c) {
-      point[c] = (double)(s.at[c] + (c == axis ? moved : 0)) / a->ratio[c];
-    }
-    position_at(&a->grid, &a->geometry, point, ends[end]);
-  }
-  FOR_AXES(c) {
-    span[c] = ends[1][c] - ends[0][c];
-  }
-  const real above = misfit_turns(own, spinor_load(a->terms.psi, count, s.up[axis]), turns[s.index]);
-  const real below = misfit_turns(spinor_load(a->terms.psi, count, s.down[axis]), own, turns[s.down[axis]]);
-  return a->strength * ((up ? above : 0) + (down ? below : 0));
+  const int ends[2] = {s.at[axis] - (down || (!up && s.has_down[axis])),
+                       s.at[axis] + (up || (!down && s.has_up[axis]))};
+  span_along(a, s, axis, ends, span);
+  return a->strength * ((up ? misfits[s.index] : 0) + (down ? misfits[s.down[axis]] : 0));
 }
 
 /* The flow's vector, plus the one whose circulations along the node's edges are the misfits. On one layer
