@@ -81,6 +81,7 @@ INLINE cplx c_mul(cplx a, cplx b) { return c_make(a.re * b.re - a.im * b.im, a.r
 INLINE cplx c_fma(cplx a, cplx b, cplx c) {
   return c_make(c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re);
 }
+INLINE bool c_is_finite(cplx a) { return a.re - a.re == a.im - a.im; }
 INLINE real c_norm2(cplx a) { return a.re * a.re + a.im * a.im; }
 
 /* exp(2 pi i turns) - 1, to a few units in its own last place. Branch-free, unlike libm, so that it

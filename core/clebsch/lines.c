@@ -3,7 +3,6 @@
 
 #include <complex.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lines/trace.h"
 
@@ -18,59 +17,26 @@ static void sphere_point(int index, int count, double spin[3]) {
 }
 
 /* The spin is that of the spinor p where p_1 psi_2 - p_2 psi_1 vanishes. */
-static void trace_point(const whorl_clebsch *map, int index, int count, void *field, whorl_lines *lines) {
-  const whorl_discretisation *problem = &map->problem;
+static void mix_for_point(const whorl_clebsch *map, int index, int count, void *field) {
   double spin[3];
   double complex point[2];
   sphere_point(index, count, spin);
   whorl_spinor_of(spin, point);
   whorl_clebsch_mix(map, -point[1], point[0], field);
-  whorl_trace(&(whorl_tracing){.grid = problem->flow->grid,
-                               .engine = map->engine,
-                               .level = &map->level,
-                               .ratio = {problem->ratio[0], problem->ratio[1], problem->ratio[2]},
-                               .psi = field,
-                               .velocity = problem->flow->velocity,
-                               .circulation = problem->strength / count,
-                               .smoothing = SMOOTHING_PASSES},
-              lines, NULL);
 }
 
-static void append(whorl_lines *all, const whorl_lines *part) {
-  const size_t bytes = (size_t)part->point_count * sizeof(double);
-  memcpy(all->points + 3 * all->point_count, part->points, 3 * bytes);
-  memcpy(all->grid_points + 3 * all->point_count, part->grid_points, 3 * bytes);
-  memcpy(all->swirl + all->point_count, part->swirl, bytes);
-  for (int64_t line = 0; line < part->line_count; ++line, ++all->line_count) {
-    all->offsets[all->line_count + 1] = all->point_count + part->offsets[line + 1];
-    all->filament_id[all->line_count] = all->filament_count + part->filament_id[line];
-    all->circulation[all->line_count] = part->circulation[line];
-    all->length[all->line_count] = part->length[line];
-    all->closed[all->line_count] = part->closed[line];
-  }
-  all->point_count += part->point_count;
-  all->filament_count += part->filament_count;
-}
-
-static void join(whorl_context *context, const whorl_lines *parts, int count, whorl_clebsch_lines *result) {
-  whorl_lines *all = &result->lines;
-  for (int index = 0; index < count; ++index) {
-    all->point_count += parts[index].point_count;
-    all->line_count += parts[index].line_count;
-  }
-  whorl_lines_allocate(context, all, true);
-  result->spin = whorl_allocate_host(context, 3 * (size_t)all->line_count * sizeof *result->spin);
-  all->point_count = all->line_count = 0;
-  for (int index = 0; index < count && whorl_ok(context); ++index) {
-    for (int64_t line = 0; line < parts[index].line_count; ++line) {
-      sphere_point(index, count, result->spin + 3 * (all->line_count + line));
+static double *spins_of_lines(whorl_context *context, const whorl_found *found, int count, int64_t lines) {
+  double *spins = whorl_allocate_host(context, 3 * sizeof *spins * lines);
+  for (int64_t index = 0, line = 0; index < count && spins; ++index) {
+    for (; line < found[index].end_line; ++line) {
+      sphere_point((int)index, count, spins + 3 * line);
     }
-    append(all, &parts[index]);
   }
+  return spins;
 }
 
 /* Every point of the sphere has about as much line, so the first tells whether all will fit. A point
- * of a line takes 56 bytes, here twice and again in the caller's copy. */
+ * of a line takes 56 bytes, twice that on the way, and 56 again in the caller's copy. */
 static void check_room(whorl_context *context, double points) {
   const double mebibytes = 3 * 56 * points / 0x1p20;
   if (mebibytes > 256 && mebibytes > (double)whorl_host_memory() / 0x1p20) {
@@ -92,21 +58,29 @@ whorl_status whorl_clebsch_trace(const whorl_clebsch *map, int count, whorl_cleb
                WHORL_MOST_CLEBSCH_LINES);
     return whorl_grid_end(grid);
   }
-  whorl_lines *parts = whorl_allocate_host(context, (size_t)count * sizeof *parts);
+  const whorl_discretisation *problem = &map->problem;
   void *field = whorl_allocate_reals(map->engine, 2 * map->level.lattice.count);
+  const whorl_tracing tracing = {.grid = grid,
+                                 .engine = map->engine,
+                                 .level = &map->level,
+                                 .ratio = {problem->ratio[0], problem->ratio[1], problem->ratio[2]},
+                                 .psi = field,
+                                 .velocity = problem->flow->velocity,
+                                 .circulation = problem->strength / int_max(count, 1),
+                                 .smoothing = SMOOTHING_PASSES};
+  whorl_found *found = whorl_allocate_host(context, (size_t)count * sizeof *found);
   int traced = 0;
   for (; traced < count && whorl_poll(context, (double)traced / count); ++traced) {
-    trace_point(map, traced, count, field, &parts[traced]);
+    mix_for_point(map, traced, count, field);
+    found[traced] = whorl_find_crossings(&tracing);
     if (traced == 0) {
-      check_room(context, (double)parts[0].point_count * count);
+      check_room(context, (double)found[0].count * count);
     }
   }
   whorl_release(map->engine, field);
-  join(context, parts, traced, result);
-  for (int index = 0; index < traced; ++index) {
-    whorl_lines_free(&parts[index]);
-  }
-  free(parts);
+  whorl_draw_lines(&tracing, whorl_take_crossings(&tracing, found, traced), found, traced, &result->lines);
+  result->spin = spins_of_lines(context, found, count, result->lines.line_count);
+  free(found);
   if (whorl_grid_end(grid) != WHORL_OK) {
     whorl_clebsch_lines_free(result);
   }

@@ -44,9 +44,11 @@ int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const wh
   const whorl_staged imaginary = whorl_grid_stage(grid, engine, &field->imaginary, grid->centering);
   const typed_array im = field->values.components == 2 ? values.view : imaginary.view;
   double not_finite[1];
-  run_import_field(engine,
-                   &(import_field_args){grid->lattice, grid->tuples, values.view, im, mass, scale, nodes},
-                   not_finite);
+  const bool pairs = field->values.components == 2 && whorl_grid_is_plain(grid, &grid->tuples) &&
+                     field->values.type == (engine.is_double ? WHORL_FLOAT64 : WHORL_FLOAT32);
+  (pairs ? run_import_pairs : run_import_field)(
+      engine, &(import_field_args){grid->lattice, grid->tuples, values.view, im, mass, scale, nodes},
+      not_finite);
   whorl_unstage(engine, values);
   whorl_unstage(engine, imaginary);
   return (int64_t)not_finite[0];

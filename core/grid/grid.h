@@ -112,4 +112,9 @@ enum { END_PLANES = 4 };
 double *whorl_sample_ends(whorl_context *context, const whorl_grid_spec *spec, whorl_centering centering,
                           const whorl_array *array, int axis, int most, int *lines);
 
+/* Whether an array of that layout has each node's entry at the node's own index. */
+static inline bool whorl_grid_is_plain(const whorl_grid *grid, const whorl_layout *layout) {
+  return !grid->lattice.spread && layout->count == grid->lattice.count;
+}
+
 #endif

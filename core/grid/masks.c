@@ -12,8 +12,8 @@ static void read_mask(const whorl_grid *grid, whorl_engine engine, const whorl_m
     whorl_copy(engine, before, states, (size_t)grid->lattice.count);
     whorl_share(engine, &grid->lattice, whorl_flags(before));
   }
-  if (direction == 0 && !grid->lattice.spread && layout->count == grid->lattice.count &&
-      whorl_type_size(mask->array.type) == 1 && mask->hidden_bits <= UINT8_MAX) {
+  if (direction == 0 && whorl_grid_is_plain(grid, layout) && whorl_type_size(mask->array.type) == 1 &&
+      mask->hidden_bits <= UINT8_MAX) {
     run_apply_byte_mask(
         engine, &(apply_byte_mask_args){layout->count, staged.view.data, (uint8_t)mask->hidden_bits, states});
   } else {

@@ -31,19 +31,20 @@ static bool is_crumb(const whorl_tracing *tracing, const whorl_crossing *crossin
   return crumb;
 }
 
-/* Lists the crossings chain by chain: the open chains from their starts, then the loops. */
-static void walk(const whorl_tracing *tracing, const whorl_crossing *crossings, int64_t count, uint32_t *next,
-                 uint8_t *marks, uint32_t *order, whorl_chains *chains) {
-  memset(marks, 0, (size_t)count);
-  for (int64_t i = 0; i < count; ++i) {
-    next[i] = crossings[i].next;
+/* Lists one field's crossings chain by chain: the open chains from their starts, then the loops. Its links
+ * count from its `first` crossing. */
+static void walk(const whorl_tracing *tracing, const whorl_crossing *crossings, uint32_t first, uint32_t end,
+                 uint32_t *next, uint8_t *marks, uint32_t *order, whorl_chains *chains) {
+  memset(marks + first, 0, end - first);
+  for (int64_t i = first; i < end; ++i) {
+    next[i] = crossings[i].next == NO_CROSSING ? NO_CROSSING : first + crossings[i].next;
     if (next[i] != NO_CROSSING) {
       marks[next[i]] = LINKED_TO;
     }
   }
-  int64_t size = chains->offsets[0] = 0;
+  int64_t size = chains->offsets[chains->count];
   for (uint8_t closed = 0; closed < 2; ++closed) {
-    for (uint32_t start = 0; start < count; ++start) {
+    for (uint32_t start = first; start < end; ++start) {
       if (marks[start] != (closed ? LINKED_TO : 0)) {
         continue;
       }
@@ -153,19 +154,26 @@ static void shape_chain(const whorl_tracing *tracing, point3 *points, int64_t si
 }
 
 whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings,
-                                    int64_t count) {
+                                    whorl_found *found, int fields) {
   whorl_context *context = tracing->grid->context;
+  const int64_t count = whorl_count_found(found, fields);
   const size_t most_chains = (size_t)count + 1, most_points = most_chains + most_chains / 2;
   whorl_chains chains = {.offsets = whorl_allocate_host(context, most_chains * sizeof *chains.offsets),
                          .closed = whorl_allocate_host(context, most_chains),
                          .direction = whorl_allocate_host(context, most_chains),
-                         .points = whorl_allocate_host(context, most_points * sizeof *chains.points)};
+                         .points = whorl_allocate_host(context, most_points * sizeof *chains.points),
+                         .threads = count > 4096 ? whorl_line_threads(context) : 1};
   uint8_t *marks = whorl_allocate_host(context, most_chains);
   uint32_t *order = whorl_allocate_host(context, most_points * sizeof *order);
   void *scratch = whorl_allocate_host(context, most_points * sizeof(double)); /* the links, then the shares */
   if (scratch) {
-    walk(tracing, crossings, count, scratch, marks, order, &chains);
-#pragma omp parallel for num_threads(whorl_line_threads(context)) schedule(dynamic, 4) if (count > 4096)
+    chains.offsets[0] = 0;
+    for (int64_t field = 0, first = 0; field < fields; first += found[field++].count) {
+      walk(tracing, crossings, (uint32_t)first, (uint32_t)(first + found[field].count), scratch, marks, order,
+           &chains);
+      found[field].end_chain = chains.count;
+    }
+#pragma omp parallel for num_threads(chains.threads) schedule(dynamic, 4)
     for (int64_t chain = 0; chain < chains.count; ++chain) {
       const int64_t start = chains.offsets[chain], size = chains.offsets[chain + 1] - start;
       gather(tracing, crossings, order + start, size, chains.points + start);

@@ -11,7 +11,7 @@
 void whorl_lines_allocate(whorl_context *context, whorl_lines *lines, bool with_swirl) {
   const size_t points = (size_t)lines->point_count, count = (size_t)lines->line_count;
   lines->points = whorl_allocate_host(context, 3 * points * sizeof *lines->points);
-  lines->grid_points = whorl_allocate_host(context, 3 * (points + 1) * sizeof *lines->grid_points);
+  lines->grid_points = whorl_allocate_host(context, 3 * points * sizeof *lines->grid_points);
   lines->swirl = with_swirl ? whorl_allocate_host(context, points * sizeof *lines->swirl) : NULL;
   lines->offsets = whorl_allocate_host(context, (count + 1) * sizeof *lines->offsets);
   lines->filament_id = whorl_allocate_host(context, count * sizeof *lines->filament_id);

@@ -7,12 +7,17 @@
 #include "lines/errand.h"
 #include "sets/sample.h"
 
-/* Receives lines; while it has no arrays it only counts. */
+typedef struct {
+  int64_t point, line;
+} place;
+
+/* Receives one chain's lines; while `lines` has no arrays it only counts. */
 typedef struct {
   const whorl_grid *grid;
-  whorl_lines *lines;
-  int laps[3]; /* the period that the current piece lies in */
-  int64_t piece_start;
+  const whorl_lines *lines;
+  place at;
+  int64_t piece_start, end_point; /* the next chain's points start at the latter */
+  int laps[3];                    /* the period that the current piece lies in */
 } writer;
 
 /* Where a period starts, in node indices. */
@@ -27,31 +32,29 @@ static int lap_of(const whorl_grid *grid, const double point[3], int axis) {
 }
 
 static void add_point(writer *w, const double point[3]) {
-  for (int axis = 0; axis < 3 && w->lines->grid_points; ++axis) {
-    w->lines->grid_points[3 * w->lines->point_count + axis] =
+  for (int axis = 0; axis < 3 && w->at.point < w->end_point; ++axis) {
+    w->lines->grid_points[3 * w->at.point + axis] =
         point[axis] - w->laps[axis] * (double)w->grid->lattice.n[axis];
   }
-  ++w->lines->point_count;
+  ++w->at.point;
 }
 
-static void end_piece(writer *w, int64_t chain) {
-  whorl_lines *lines = w->lines;
-  if (lines->point_count == w->piece_start + 1 &&
-      w->grid->lattice.n[2] > 1) { /* a line only touched the period */
-    --lines->point_count;
+static void end_piece(writer *w) {
+  const whorl_lines *lines = w->lines;
+  if (w->at.point == w->piece_start + 1 && w->grid->lattice.n[2] > 1) { /* a line only touched the period */
+    --w->at.point;
     return;
   }
   if (lines->grid_points) {
-    lines->filament_id[lines->line_count] = chain;
-    lines->offsets[lines->line_count + 1] = lines->point_count;
+    lines->offsets[w->at.line + 1] = w->at.point;
     const double *first = lines->grid_points + 3 * w->piece_start;
-    double *last = lines->grid_points + 3 * (lines->point_count - 1);
+    double *last = lines->grid_points + 3 * (w->at.point - 1);
     if (fabs(last[0] - first[0]) + fabs(last[1] - first[1]) + fabs(last[2] - first[2]) < 1e-9) {
       memmove(last, first, 3 * sizeof *last); /* a loop through a seam closes to the last bit */
     }
   }
-  ++lines->line_count;
-  w->piece_start = lines->point_count;
+  ++w->at.line;
+  w->piece_start = w->at.point;
 }
 
 /* Where the step from one point to the next first leaves the current period. */
@@ -117,8 +120,7 @@ static int64_t first_cut_step(writer *w, const whorl_chains *chains, int64_t cha
 /* A loop that is cut is written from its first cut round to the same cut, so that it has no other joint. */
 static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
   const bool *wraps = w->grid->lattice.wraps, periodic = wraps[0] || wraps[1] || wraps[2];
-  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1,
-                first_point = w->lines->point_count;
+  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1, first_point = w->at.point;
   const int64_t first = periodic && chains->closed[chain] ? first_cut_step(w, chains, chain) : 0;
   double from[3], to[3];
   chain_point(chains, chain, first > 0 ? first - 1 : 0, to);
@@ -130,11 +132,11 @@ static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
     memcpy(from, to, sizeof from);
     chain_point(chains, chain, i, to);
     for (cut c; periodic && (c = first_cut(w, from, to)).axis >= 0;) {
-      if (w->lines->point_count > first_point) {
+      if (w->at.point > first_point) {
         if (!c.at_start) {
           add_point(w, c.point);
         }
-        end_piece(w, chain);
+        end_piece(w);
         if (first > 0 && i == first + steps) {
           return;
         }
@@ -144,15 +146,26 @@ static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
     }
     add_point(w, to);
   }
-  end_piece(w, chain);
+  end_piece(w);
 }
 
-static void write_chains(const whorl_grid *grid, const whorl_chains *chains, whorl_lines *lines) {
-  writer w = {grid, lines, {0}, 0};
-  lines->point_count = lines->line_count = 0;
-  for (int64_t chain = 0; chain < chains->count; ++chain) {
-    write_chain(&w, chains, chain);
+/* Where each chain's points and lines start, and after them their totals. */
+static place *plan_places(const whorl_tracing *tracing, const whorl_chains *chains) {
+  place *starts = whorl_allocate_host(tracing->grid->context, sizeof *starts * (chains->count + 1));
+  if (!starts) {
+    return NULL;
   }
+#pragma omp parallel for num_threads(chains->threads) schedule(dynamic, 4)
+  for (int64_t chain = 0; chain < chains->count; ++chain) {
+    writer w = {.grid = tracing->grid, .lines = &(whorl_lines){0}};
+    write_chain(&w, chains, chain);
+    starts[chain + 1] = w.at;
+  }
+  starts[0] = (place){0, 0};
+  for (place *start = starts; start < starts + chains->count; ++start) {
+    start[1] = (place){start[0].point + start[1].point, start[0].line + start[1].line};
+  }
+  return starts;
 }
 
 static void bring_back(whorl_engine engine, const whorl_errand *errand, void *results, size_t bytes,
@@ -186,30 +199,28 @@ static void locate(const whorl_tracing *tracing, whorl_lines *lines) {
   whorl_errand_end(&errand);
 }
 
-static void describe(const whorl_tracing *tracing, const whorl_chains *chains, int64_t first_id,
-                     whorl_lines *lines) {
+static void describe(const whorl_tracing *tracing, const whorl_chains *chains, int64_t chain, int64_t first_id,
+                     const place span[2], const whorl_lines *lines) {
   const whorl_grid *grid = tracing->grid;
-  for (int64_t first = 0, end = 0; first < lines->line_count; first = end) {
-    const int64_t chain = lines->filament_id[first];
-    double length = 0;
-    for (; end < lines->line_count && lines->filament_id[end] == chain; ++end) {
-      for (const double *x = lines->points + 3 * lines->offsets[end];
-           x + 3 < lines->points + 3 * lines->offsets[end + 1]; x += 3) {
-        const double step[3] = {x[3] - x[0], x[4] - x[1], x[5] - x[2]};
-        length += sqrt(dot3(step, step));
-      }
-    }
-    const int sign = grid->lattice.n[2] > 1 ? 1
-                     : grid->left_handed    ? -chains->direction[chain]
-                                            : chains->direction[chain];
-    for (int64_t line = first; line < end; ++line) {
-      lines->filament_id[line] += first_id;
-      lines->length[line] = length;
-      lines->closed[line] = chains->closed[chain];
-      lines->circulation[line] = sign * tracing->circulation;
+  double length = 0;
+  for (int64_t line = span[0].line; line < span[1].line; ++line) {
+    for (const double *x = lines->points + 3 * lines->offsets[line];
+         x + 3 < lines->points + 3 * lines->offsets[line + 1]; x += 3) {
+      const double step[3] = {x[3] - x[0], x[4] - x[1], x[5] - x[2]};
+      length += sqrt(dot3(step, step));
     }
   }
-  for (int64_t i = 0; i < lines->point_count && (grid->spec_axis[0] != 0 || grid->spec_axis[2] != 2); ++i) {
+  const int sign = grid->lattice.n[2] > 1 ? 1
+                   : grid->left_handed    ? -chains->direction[chain]
+                                          : chains->direction[chain];
+  for (int64_t line = span[0].line; line < span[1].line; ++line) {
+    lines->filament_id[line] = first_id + chain;
+    lines->length[line] = length;
+    lines->closed[line] = chains->closed[chain];
+    lines->circulation[line] = sign * tracing->circulation;
+  }
+  for (int64_t i = span[0].point; i < span[1].point && (grid->spec_axis[0] != 0 || grid->spec_axis[2] != 2);
+       ++i) {
     double *point = lines->grid_points + 3 * i;
     const double own[3] = {point[0], point[1], point[2]};
     for (int axis = 0; axis < 3; ++axis) {
@@ -218,17 +229,35 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, i
   }
 }
 
-void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines) {
+void whorl_draw_lines(const whorl_tracing *tracing, whorl_crossing *crossings, whorl_found *found, int fields,
+                      whorl_lines *lines) {
   whorl_context *context = tracing->grid->context;
-  write_chains(tracing->grid, chains, lines);
+  whorl_chains chains = whorl_follow_crossings(tracing, crossings, found, fields);
+  free(crossings);
+  place *starts = plan_places(tracing, &chains);
+  const place total = starts ? starts[chains.count] : (place){0, 0};
   int64_t first_id = 0;
-  lines->filament_count = whorl_count_up(tracing->grid->team, chains->count, &first_id);
+  *lines = (whorl_lines){.point_count = total.point, .line_count = total.line};
+  lines->filament_count = whorl_count_up(tracing->grid->team, chains.count, &first_id);
   whorl_lines_allocate(context, lines, tracing->velocity != NULL);
-  if (whorl_ok(context)) {
-    write_chains(tracing->grid, chains, lines);
+  if (starts && whorl_ok(context)) {
+#pragma omp parallel for num_threads(chains.threads) schedule(dynamic, 4)
+    for (int64_t chain = 0; chain < chains.count; ++chain) {
+      write_chain(
+          &(writer){tracing->grid, lines, starts[chain], starts[chain].point, starts[chain + 1].point, {0}},
+          &chains, chain);
+    }
     locate(tracing, lines);
   }
-  if (whorl_ok(context)) {
-    describe(tracing, chains, first_id, lines);
+  if (starts && whorl_ok(context)) {
+#pragma omp parallel for num_threads(chains.threads) schedule(dynamic, 4)
+    for (int64_t chain = 0; chain < chains.count; ++chain) {
+      describe(tracing, &chains, chain, first_id, starts + chain, lines);
+    }
+    for (int field = 0; field < fields; ++field) {
+      found[field].end_line = starts[found[field].end_chain].line;
+    }
   }
+  free(starts);
+  whorl_chains_free(&chains);
 }

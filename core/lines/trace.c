@@ -69,20 +69,21 @@ static double rms_excess(const whorl_tracing *tracing, loop_rows loops) {
   return sqrt(squares / fmax(counted, 1));
 }
 
-/* The cells that a rank's crossings enter have faces on its nearest ghosts, so it finds the crossings there
- * too. */
-static int traced_parts(const whorl_lattice *lattice, whorl_lattice parts[1 + WHORL_MARGINS]) {
-  parts[0] = *lattice;
-  return 1 + whorl_lattice_margins(lattice, 1, 1, parts + 1);
+static void check_count(const whorl_tracing *tracing, double points) {
+  if (points >= INT32_MAX) {
+    whorl_fail(tracing->grid->context, WHORL_INVALID_INPUT,
+               "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", points);
+  }
 }
 
-/* Numbers the crossings in args->first, and returns how many there are. */
+/* Numbers the crossings in args.first, and returns how many there are. The cells that a rank's crossings enter
+ * have faces on its nearest ghosts, so it finds the crossings there too. */
 static int64_t number_crossings(const whorl_tracing *tracing, count_crossings_args args) {
   const whorl_engine engine = whorl_alone(tracing->engine);
   const int64_t nodes = args.lattice.count, cleared = args.lattice.spread ? 0 : nodes;
   whorl_zero(engine, args.first ? args.first + cleared : NULL, sizeof *args.first * (nodes + 1 - cleared));
-  whorl_lattice parts[1 + WHORL_MARGINS];
-  const int part_count = traced_parts(&args.lattice, parts);
+  whorl_lattice parts[1 + WHORL_MARGINS] = {args.lattice};
+  const int part_count = 1 + whorl_lattice_margins(&args.lattice, 1, 1, parts + 1);
   double total = 0;
   for (int part = 0; part < part_count; ++part) {
     double found[1];
@@ -90,10 +91,7 @@ static int64_t number_crossings(const whorl_tracing *tracing, count_crossings_ar
     run_count_crossings(engine, &args, found);
     total += found[0];
   }
-  if (total >= INT32_MAX) {
-    whorl_fail(tracing->grid->context, WHORL_INVALID_INPUT,
-               "The lines would have %.3g points, and the limit is 2^31. Raise the strength.", total);
-  }
+  check_count(tracing, total);
   whorl_scan(engine, args.first, nodes + 1);
   uint32_t count = (uint32_t)fmin(total, INT32_MAX);
   if (part_count > 1 && args.first) { /* round a short periodic axis, parts overlap */
@@ -102,58 +100,82 @@ static int64_t number_crossings(const whorl_tracing *tracing, count_crossings_ar
   return count;
 }
 
-/* Returns the linked crossings, on the host. Unless NULL, `loops` are summed while the host goes on. */
-static whorl_crossing *find_crossings(const whorl_tracing *tracing, int64_t *count, loop_rows *loops) {
-  whorl_context *context = tracing->grid->context;
+int64_t whorl_count_found(const whorl_found *found, int fields) {
+  int64_t count = 0;
+  for (int field = 0; field < fields; ++field) {
+    count += found[field].count;
+  }
+  return count;
+}
+
+whorl_crossing *whorl_take_crossings(const whorl_tracing *tracing, const whorl_found *found, int fields) {
+  const int64_t count = whorl_count_found(found, fields);
+  check_count(tracing, (double)count);
+  whorl_crossing *crossings = whorl_allocate_host(tracing->grid->context, sizeof *crossings * count);
+  for (int64_t field = 0, first = 0; field < fields; first += found[field++].count) {
+    if (crossings) {
+      whorl_download(tracing->engine, crossings + first, found[field].crossings,
+                     sizeof *crossings * found[field].count);
+    }
+    whorl_release(tracing->engine, found[field].crossings);
+  }
+  return crossings;
+}
+
+static void gather_filaments(const whorl_tracing *tracing, whorl_found *found) {
+  whorl_crossing *joined =
+      whorl_join_crossings(tracing, whorl_take_crossings(tracing, found, 1), &found->count);
+  found->crossings = whorl_allocate_copy(tracing->engine, joined, sizeof *joined * found->count);
+  free(joined);
+}
+
+/* *jumps receives the edges' jumps, to release. */
+static whorl_found find_crossings(const whorl_tracing *tracing, void **jumps) {
   const whorl_engine engine = tracing->engine;
   const whorl_level *level = tracing->level;
   const int64_t nodes = level->lattice.count;
-  find_phases_args args = {
+  crossing_args args = {
       .lattice = level->lattice, .psi = tracing->psi, .turns = level->turns, .valid = level->valid};
   void *scratch = whorl_allocate_reals(engine, nodes + 1); /* first the phases, then the counts */
   args.phases = scratch;
   args.first = scratch;
-  args.jumps = whorl_allocate(engine, (size_t)nodes * sizeof *args.jumps);
+  *jumps = args.jumps = whorl_allocate(engine, (size_t)nodes * sizeof *args.jumps);
   whorl_share(engine, &level->lattice, whorl_complexes(engine, tracing->psi, 1));
   run_find_phases(engine, &args);
-  FOR_SWEEP(engine, &args.lattice, whorl_reals(engine, args.phases, 1)) { run_find_jumps(engine, &args); }
+  FOR_SWEEP(engine, &args.lattice, whorl_reals(engine, args.phases, 1)) {
+    (level->turns ? run_find_jumps : run_find_bare_jumps)(engine, &args);
+  }
   if (level->valid) {
     run_hide_jumps(engine, &args);
   }
   whorl_share(engine, &level->lattice, (whorl_values){args.jumps, 1, sizeof *args.jumps});
-  *count = number_crossings(tracing, args);
-  const size_t bytes = (size_t)*count * sizeof *args.crossings;
-  args.crossings = whorl_allocate(engine, bytes);
-  whorl_lattice parts[1 + WHORL_MARGINS];
-  for (int part = traced_parts(&level->lattice, parts) - 1; part >= 0; --part) {
-    args.lattice = parts[part];
-    run_place_crossings(engine, &args);
-  }
-  run_link_crossings(engine,
-                     &(link_crossings_args){*count, level->lattice, args.jumps, args.first, args.crossings});
-  whorl_crossing *crossings = whorl_allocate_host(context, bytes);
-  whorl_download(engine, crossings, args.crossings, bytes);
-  if (loops) {
-    *loops = sum_loop_rows(tracing, args.jumps);
-  }
-  whorl_release(engine, args.crossings);
-  whorl_release(engine, args.jumps);
+  args.count = number_crossings(tracing, args);
+  args.crossings = whorl_allocate(engine, (size_t)args.count * sizeof *args.crossings);
+  run_place_crossings(engine, &args);
+  run_link_crossings(engine, &args);
   whorl_release(engine, scratch);
-  return crossings;
+  whorl_found found = {.crossings = args.crossings, .count = args.count};
+  if (level->lattice.spread) {
+    gather_filaments(tracing, &found);
+  }
+  return found;
+}
+
+whorl_found whorl_find_crossings(const whorl_tracing *tracing) {
+  void *jumps = NULL;
+  const whorl_found found = find_crossings(tracing, &jumps);
+  whorl_release(tracing->engine, jumps);
+  return found;
 }
 
 void whorl_trace(const whorl_tracing *tracing, whorl_lines *lines, double *loop_error) {
-  *lines = (whorl_lines){0};
-  int64_t count = 0;
-  loop_rows loops = {0};
-  whorl_crossing *crossings = find_crossings(tracing, &count, loop_error ? &loops : NULL);
-  if (tracing->level->lattice.spread) {
-    crossings = whorl_join_crossings(tracing, crossings, &count);
-  }
-  whorl_chains chains = whorl_follow_crossings(tracing, crossings, count);
-  free(crossings);
-  whorl_chains_to_lines(tracing, &chains, lines);
-  whorl_chains_free(&chains);
+  void *jumps = NULL;
+  whorl_found found = find_crossings(tracing, &jumps);
+  whorl_crossing *crossings = whorl_take_crossings(tracing, &found, 1);
+  /* The device sums them while the host draws. */
+  const loop_rows loops = loop_error ? sum_loop_rows(tracing, jumps) : (loop_rows){0};
+  whorl_release(tracing->engine, jumps);
+  whorl_draw_lines(tracing, crossings, &found, 1, lines);
   if (loop_error) {
     *loop_error = rms_excess(tracing, loops);
   }

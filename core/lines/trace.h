@@ -10,7 +10,7 @@
 typedef struct {
   const whorl_grid *grid;
   whorl_engine engine;
-  const whorl_level *level; /* a refinement of the grid; its turns are the gauge, zeros for none */
+  const whorl_level *level; /* a refinement of the grid; its turns are the gauge, NULL for none */
   int ratio[3];
   const void *psi;
   const void *velocity; /* on the grid, for the swirl; may be NULL */
@@ -19,11 +19,25 @@ typedef struct {
 } whorl_tracing;
 
 /* Fills `lines`, directed along the curl of the phase. Unless NULL, *loop_error receives the rms of
- * flux - winding, in turns, over rectangles half as wide as the grid. */
+ * flux - winding, in turns, over rectangles half as wide as the grid; that needs a gauge. */
 void whorl_trace(const whorl_tracing *tracing, whorl_lines *lines, double *loop_error);
 
-/* Allocates the arrays for lines->point_count points and lines->line_count lines, and sets the first offset.
- * grid_points has room for one point more. */
+/* The same for several fields on one level: find the crossings of each, take them all to the host, and draw
+ * them. */
+typedef struct {
+  whorl_crossing *crossings; /* linked, on the engine, until they are taken */
+  int64_t count;
+  int64_t end_chain, end_line; /* set by drawing: where the next field's start */
+} whorl_found;
+
+whorl_found whorl_find_crossings(const whorl_tracing *tracing);
+int64_t whorl_count_found(const whorl_found *found, int fields);
+whorl_crossing *whorl_take_crossings(const whorl_tracing *tracing, const whorl_found *found, int fields);
+/* Frees the crossings. */
+void whorl_draw_lines(const whorl_tracing *tracing, whorl_crossing *crossings, whorl_found *found, int fields,
+                      whorl_lines *lines);
+
+/* Allocates the arrays for lines->point_count points and lines->line_count lines, and sets the first offset. */
 void whorl_lines_allocate(whorl_context *context, whorl_lines *lines, bool with_swirl);
 
 /* Chains of crossings, as fractional node indices of the grid. Along a periodic axis they run on past
@@ -34,14 +48,14 @@ typedef struct {
   uint8_t *closed;
   int8_t *direction; /* of each chain's first crossing */
   double (*points)[3];
+  int threads; /* that so many points repay */
 } whorl_chains;
 
-/* The host's steps of whorl_trace(). The first is for a spread level: it takes over this rank's crossings,
+/* The host's steps of tracing. The first is for a spread level: it takes over this rank's crossings,
  * those on its nearest ghosts included, and returns those of whole filaments. */
 whorl_crossing *whorl_join_crossings(const whorl_tracing *tracing, whorl_crossing *crossings, int64_t *count);
 whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_crossing *crossings,
-                                    int64_t count);
+                                    whorl_found *found, int fields);
 void whorl_chains_free(whorl_chains *chains);
-void whorl_chains_to_lines(const whorl_tracing *tracing, const whorl_chains *chains, whorl_lines *lines);
 
 #endif

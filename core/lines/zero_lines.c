@@ -23,6 +23,25 @@ static bool check_spec(const whorl_grid *grid, const whorl_zero_line_spec *spec)
   return whorl_check_strength(grid, whorl_engine_of(context, spec->precision), spec->strength);
 }
 
+/* Turns the level's node states into flags, or drops them if all nodes are valid. */
+static void trust(const whorl_grid *grid, whorl_engine engine, const void *psi, const whorl_flow *gauge,
+                  whorl_level *level) {
+  const trust_finite_args args = {grid->lattice, psi, gauge ? gauge->valid : NULL, level->valid};
+  double counts[TRUST_TERMS];
+  run_trust_finite(engine, &args, counts);
+  if (counts[TRUST_ZEROS] > 0) {
+    whorl_share_nearest(engine, &grid->lattice, whorl_complexes(engine, psi, 1));
+    run_trust_nonzero(engine, &args, &counts[TRUST_NODES]);
+  }
+  if (counts[TRUST_NODES] == 0) {
+    whorl_fail(grid->context, WHORL_INVALID_INPUT,
+               "The field is zero, masked or not finite everywhere. Check the array and the mask.");
+  } else if (counts[TRUST_NODES] == (double)grid->lattice.total) {
+    whorl_release(engine, level->valid);
+    level->valid = NULL;
+  }
+}
+
 whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec *spec, whorl_lines *lines) {
   whorl_context *context = grid->context;
   whorl_grid_begin(grid);
@@ -30,29 +49,21 @@ whorl_status whorl_zero_lines(const whorl_grid *grid, const whorl_zero_line_spec
   const whorl_engine engine = whorl_grid_engine(grid, spec->precision);
   const int64_t count = grid->lattice.count;
   if (!check_spec(grid, spec) ||
-      !whorl_require_memory(context, (double)count * (6 * (double)whorl_real_size(engine) + 5),
+      !whorl_require_memory(context,
+                            (double)count * ((spec->gauge ? 6 : 3) * (double)whorl_real_size(engine) + 5),
                             "Tracing the zero lines")) {
     return whorl_grid_end(grid);
   }
   const whorl_flow *gauge = spec->gauge;
   void *psi = whorl_allocate_reals(engine, 2 * count);
   whorl_field_import(grid, engine, &spec->field, NULL, 1, psi);
-  whorl_level level = {grid->lattice, whorl_allocate_reals(engine, 3 * count),
+  whorl_level level = {grid->lattice, gauge ? whorl_allocate_reals(engine, 3 * count) : NULL,
                        whorl_allocate(engine, (size_t)count)};
   if (gauge) {
     whorl_flow_circulations(gauge, 1 / spec->strength, level.turns);
-  } else {
-    whorl_zero(engine, level.turns, 3 * (size_t)count * whorl_real_size(engine));
   }
   whorl_grid_read_masks(grid, engine, spec->masks, level.valid);
-  whorl_share_nearest(engine, &grid->lattice, whorl_complexes(engine, psi, 1));
-  double valid_count[1];
-  run_trust_nonzero(engine, &(trust_nonzero_args){grid->lattice, psi, gauge ? gauge->valid : NULL, level.valid},
-                    valid_count);
-  if (valid_count[0] == 0) {
-    whorl_fail(context, WHORL_INVALID_INPUT,
-               "The field is zero, masked or not finite everywhere. Check the array and the mask.");
-  }
+  trust(grid, engine, psi, gauge, &level);
   whorl_trace(&(whorl_tracing){.grid = grid,
                                .engine = engine,
                                .level = &level,

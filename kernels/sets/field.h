@@ -12,20 +12,29 @@ typedef struct {
   const real *mass;   /* may be NULL; the field is 0 where this is */
   double scale;
   cplx *out;
-} import_field_args;
+} import_field_args, import_pairs_args;
 
 /* Counts the values that are not finite. */
+INLINE void store_imported(const import_field_args *a, int64_t node, double re, double im, double *sums) {
+  const bool kept = !a->mass || a->mass[node] > 0;
+  const cplx z = c_make(kept ? (real)(a->scale * re) : 0, kept ? (real)(a->scale * im) : 0);
+  c_store(a->out, node, z);
+  sums[0] += c_is_finite(z) ? 0 : 1;
+}
+
 INLINE void import_field(const import_field_args *a, site s, double *sums) {
   const int64_t tuple = layout_index(&a->layout, s.at);
-  cplx z = c_make(0, 0);
-  if (!a->mass || a->mass[s.index] > 0) {
-    z.re = (real)(a->scale * typed_load(a->re, tuple, 0));
-    z.im = a->im.data ? (real)(a->scale * typed_load(a->im, tuple, a->im.components - 1)) : 0;
-  }
-  c_store(a->out, s.index, z);
-  sums[0] += is_finite(z.re) && is_finite(z.im) ? 0 : 1;
+  store_imported(a, s.index, typed_load(a->re, tuple, 0),
+                 a->im.data ? typed_load(a->im, tuple, a->im.components - 1) : 0, sums);
 }
 SITE_SUM_KERNEL(import_field, 1)
+
+/* The usual case, which vectorises: two numbers of this precision for each node. */
+INLINE void import_pairs(const import_pairs_args *a, int64_t node, double *sums) {
+  const real *pair = (const real *)a->re.data + 2 * node;
+  store_imported(a, node, pair[0], pair[1], sums);
+}
+NODE_SUM_KERNEL(import_pairs, 1)
 
 typedef struct {
   whorl_lattice lattice; /* of the tuples */

@@ -21,30 +21,37 @@ enum { JUMPS_VALID = 1 << 24 };
 typedef struct {
   whorl_lattice lattice;
   const cplx *psi;
-  const real *turns;
+  const real *turns; /* NULL for zeros */
   const uint8_t *valid;
   real *phases;
   uint32_t *jumps; /* a byte an axis, modulo 256, and JUMPS_VALID */
   uint32_t *first; /* a node's count of crossings, then the index of its first */
+  int64_t count;   /* of crossings */
   whorl_crossing *crossings;
-} find_phases_args, find_jumps_args, hide_jumps_args, count_crossings_args, place_crossings_args;
+} crossing_args;
+typedef crossing_args find_phases_args, find_jumps_args, find_bare_jumps_args, hide_jumps_args,
+    count_crossings_args, place_crossings_args, link_crossings_args;
 
 INLINE void find_phases(const find_phases_args *a, site s) {
   a->phases[s.index] = c_turns_of(c_load(a->psi, s.index));
 }
 SITE_KERNEL(find_phases)
 
-INLINE void find_jumps(const find_jumps_args *a, site s) {
+INLINE void write_jumps(const find_jumps_args *a, site s, bool gauged) {
   uint32_t jumps = JUMPS_VALID;
   FOR_AXES(axis) {
-    const real jump =
-        real_round(a->phases[s.up[axis]] - a->phases[s.index] - a->turns[axis * a->lattice.count + s.index]);
+    const real turns = gauged ? a->turns[axis * a->lattice.count + s.index] : 0;
+    const real jump = real_round(a->phases[s.up[axis]] - a->phases[s.index] - turns);
     const real reduced = jump - 256 * real_round(jump / 256);
     jumps |= ((uint32_t)(int32_t)(real_abs(reduced) <= 128 ? reduced : 0) & 0xFFU) << 8 * axis;
   }
   a->jumps[s.index] = jumps;
 }
+
+INLINE void find_jumps(const find_jumps_args *a, site s) { write_jumps(a, s, true); }
 SITE_KERNEL(find_jumps)
+INLINE void find_bare_jumps(const find_bare_jumps_args *a, site s) { write_jumps(a, s, false); }
+SITE_KERNEL(find_bare_jumps)
 
 INLINE void hide_jumps(const hide_jumps_args *a, site s) { a->jumps[s.index] *= a->valid[s.index]; }
 SITE_KERNEL(hide_jumps)
@@ -101,46 +108,48 @@ INLINE void bilinear_root(cplx a, cplx b, cplx c, cplx d, real root[2]) {
 /* Transports the corners to one gauge, with the face's flux spread evenly over its edges. */
 INLINE void face_root(const place_crossings_args *a, site s, int axis, real root[2]) {
   const int p = next_axis(axis), q = previous_axis(axis);
-  const real *along_p = a->turns + p * a->lattice.count, *along_q = a->turns + q * a->lattice.count;
-  const real quarter = face_curl(a->turns, a->lattice.count, s, axis) / 4;
-  const real to_p = quarter - along_p[s.index], to_q = -quarter - along_q[s.index];
-  cplx z[4] = {c_load(a->psi, s.index), c_mul(c_turn(to_p), c_load(a->psi, s.up[p])),
-               c_mul(c_turn(to_q), c_load(a->psi, s.up[q])),
-               c_mul(c_turn(to_p + quarter - along_q[s.up[p]]), c_load(a->psi, site_diagonal(s, p, q)))};
+  cplx z[4] = {c_load(a->psi, s.index), c_load(a->psi, s.up[p]), c_load(a->psi, s.up[q]),
+               c_load(a->psi, site_diagonal(s, p, q))};
+  if (a->turns) {
+    const real *along_p = a->turns + p * a->lattice.count, *along_q = a->turns + q * a->lattice.count;
+    const real quarter = face_curl(a->turns, a->lattice.count, s, axis) / 4, to_p = quarter - along_p[s.index];
+    z[1] = c_mul(c_turn(to_p), z[1]);
+    z[2] = c_mul(c_turn(-quarter - along_q[s.index]), z[2]);
+    z[3] = c_mul(c_turn(to_p + quarter - along_q[s.up[p]]), z[3]);
+  }
   real size = 0;
   UNROLL for (int corner = 0; corner < 4; ++corner) { size += real_abs(z[corner].re) + real_abs(z[corner].im); }
   UNROLL for (int corner = 0; corner < 4; ++corner) { z[corner] = c_scale(1 / size, z[corner]); }
   bilinear_root(z[0], c_sub(z[1], z[0]), c_sub(z[2], z[0]), c_sub(c_add(z[0], z[3]), c_add(z[1], z[2])), root);
 }
 
-INLINE void place_crossings(const place_crossings_args *a, site s) {
-  uint32_t index = a->first[s.index];
-  if (index == a->first[s.index + 1]) {
-    return;
+INLINE int64_t node_of_crossing(const place_crossings_args *a, int64_t item) {
+  int64_t node = 0;
+  for (int64_t left = a->lattice.count; left > 1; left -= left / 2) {
+    node += a->first[node + left / 2] <= item ? left / 2 : 0;
   }
+  return node;
+}
+
+/* A node's crossings are in the order of their axes, and a face has as many as its winding. */
+INLINE void place_crossings(const place_crossings_args *a, int64_t item) {
+  const site s = site_of(&a->lattice, node_of_crossing(a, item));
+  int earlier = (int)(item - a->first[s.index]);
   FOR_AXES(axis) {
     const int winding = face_winding(a->jumps, s, axis);
-    if (winding != 0) {
+    if (earlier >= 0 && earlier < int_abs(winding)) {
       real root[2];
       face_root(a, s, axis, root);
       whorl_crossing crossing = {{0, 0, 0}, s.index, NO_CROSSING, (int8_t)axis, (int8_t)(winding > 0 ? 1 : -1)};
       crossing.point[axis] = s.at[axis];
       crossing.point[next_axis(axis)] = s.at[next_axis(axis)] + (double)root[0];
       crossing.point[previous_axis(axis)] = s.at[previous_axis(axis)] + (double)root[1];
-      for (int copy = int_abs(winding); copy > 0; --copy) {
-        a->crossings[index++] = crossing;
-      }
+      a->crossings[item] = crossing;
     }
+    earlier -= int_abs(winding);
   }
 }
-SITE_KERNEL(place_crossings)
-
-typedef struct {
-  int64_t count;
-  whorl_lattice lattice;
-  const uint32_t *jumps, *first;
-  whorl_crossing *crossings;
-} link_crossings_args;
+ITEM_KERNEL(place_crossings)
 
 enum { MOST_PAIRED = 6 }; /* lines through one cell that are paired by distance; any more, in order */
 

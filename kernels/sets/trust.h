@@ -4,33 +4,40 @@
 
 #include "kernel.h"
 #include "node_state.h"
-#include "typed.h"
 
 typedef struct {
   whorl_lattice lattice;
   const cplx *psi;
   const uint8_t *also_valid; /* may be NULL */
   uint8_t *valid;            /* holds node states, and receives flags */
-} trust_nonzero_args;
+} trust_finite_args, trust_nonzero_args;
 
-INLINE bool is_zero(cplx z) { return z.re == 0 && z.im == 0; }
+INLINE bool is_zero(cplx z) { return (z.re == 0) & (z.im == 0); }
+
+enum { TRUST_NODES, TRUST_ZEROS, TRUST_TERMS };
+
+/* Counts the nodes that remain, and the zeros among them. */
+INLINE void trust_finite(const trust_finite_args *a, int64_t node, double *sums) {
+  const cplx z = c_load(a->psi, node);
+  const bool valid = (a->valid[node] == NODE_VALID) & (!a->also_valid || a->also_valid[node]) & c_is_finite(z);
+  a->valid[node] = valid;
+  sums[TRUST_NODES] += valid ? 1 : 0;
+  sums[TRUST_ZEROS] += (valid & is_zero(z)) ? 1 : 0;
+}
+NODE_SUM_KERNEL(trust_finite, TRUST_TERMS)
 
 /* A zero line may run through nodes, along one axis. Zeros that spread further are a wall or a hole, where the
- * field has no phase. Counts the nodes that remain. */
+ * field has no phase. Takes flags, and counts the nodes that remain. */
 INLINE void trust_nonzero(const trust_nonzero_args *a, site s, double *sum) {
-  const cplx z = c_load(a->psi, s.index);
-  bool valid = a->valid[s.index] == NODE_VALID && (!a->also_valid || a->also_valid[s.index]) &&
-               is_finite(z.re) && is_finite(z.im);
-  if (is_zero(z)) {
+  if (is_zero(c_load(a->psi, s.index))) {
     int spread = a->lattice.n[2] == 1;
     FOR_AXES(axis) {
       spread += (s.has_up[axis] && is_zero(c_load(a->psi, s.up[axis]))) ||
                 (s.has_down[axis] && is_zero(c_load(a->psi, s.down[axis])));
     }
-    valid = valid && spread < 2;
+    a->valid[s.index] &= spread < 2;
   }
-  a->valid[s.index] = valid;
-  *sum += valid ? 1 : 0;
+  *sum += a->valid[s.index];
 }
 SITE_SUM_KERNEL(trust_nonzero, 1)
 
