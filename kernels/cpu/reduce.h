@@ -142,10 +142,11 @@ INLINE void absorb_tile(int form, const reduce_plan *plan, tile_state *tile, nes
 /* The fast case: several whole, contiguous tiles, with the tallies held in registers. Weights are given for
  * `each` tile, or `spread` over their entries, or neither. */
 INLINE void absorb_tiles(int form, bool trusted, tile_state *tile, int size, const real *x, int64_t stride,
-                         int64_t ahead, double weight, const double *each, const double *spread) {
+                         int64_t ahead, double weight, const double *each, int64_t apart,
+                         const double *spread) {
   double factor[ROWS_AT_ONCE], all = 0;
   UNROLL for (int row = 0; row < ROWS_AT_ONCE; ++row) {
-    factor[row] = each ? weight * each[row] : weight;
+    factor[row] = each ? weight * each[row * apart] : weight;
     all += factor[row];
   }
   const bool alike = trusted && !spread; /* every entry gains the same weight */
@@ -177,38 +178,46 @@ INLINE void absorb_steps(int form, bool trusted, const reduce_plan *plan, tile_s
   const int size = tile->columns * tile->rows * plan->lanes;
   const bool plain = !a->weights && (trusted || !plan->spread) &&
                      block_is_contiguous(tile_shape(plan, tile, ARRAY_A, plan->lanes));
-  const bool jumps = a->reduced.depth > 1 && along->extent * stride <= 4 * BLOCK_REALS;
-  const int64_t ahead = jumps                                ? along[1].stride[ARRAY_A]
+  /* Memory gives four distant runs faster than one, so a step along a long run takes a tile from each quarter.
+   */
+  const bool is_long = along->extent * stride > 4 * BLOCK_REALS,
+             quartered = is_long && size == plan->lanes * stride;
+  const int64_t apart = plan->lanes * (quartered ? along->extent / reach : 1);
+  const int64_t ahead = a->reduced.depth > 1 && !is_long     ? along[1].stride[ARRAY_A]
                         : plan->lanes > 1 || stride < NARROW ? AHEAD
+                        : quartered                          ? stride
                                                              : reach * stride;
-  int64_t outer = step > 0 ? step / plan->inner_steps : 0, index = (step - outer * plan->inner_steps) * reach;
-  for (; step < end; ++outer, index = 0) {
+  int64_t outer = step > 0 ? step / plan->inner_steps : 0, done = (step - outer * plan->inner_steps) * reach;
+  for (; step < end; ++outer, done = 0) {
     nest_place at = nest_locate(&a->reduced, 1, outer);
     at.offset[ARRAY_A] += tile->at.offset[ARRAY_A];
     at.offset[ARRAY_B] += tile->at.offset[ARRAY_B];
-    for (; index < along->extent && step < end; index += reach, ++step) {
+    for (; done < along->extent && step < end; done += reach, ++step) {
+      const int64_t index = quartered ? done / ROWS_AT_ONCE : done;
       const real *x = a->a + at.offset[ARRAY_A] + index * stride;
       const double *each = along->weight ? along->weight + index : NULL;
-      if (!plain || index + reach > along->extent) {
-        for (int64_t from = index; from < least(index + reach, along->extent); from += plan->lanes) {
+      if (!plain || done + reach > along->extent) {
+        for (int64_t from = done; from < least(done + reach, along->extent); from += plan->lanes) {
           absorb_tile(form, plan, tile, at, from);
         }
       } else if (plan->spread) {
-        absorb_tiles(form, true, tile, size, x, size, ahead, at.weight, NULL, plan->spread + index * stride);
+        absorb_tiles(form, true, tile, size, x, apart * stride, ahead, at.weight, NULL, 0,
+                     plan->spread + index * stride);
       } else if (!trusted) {
-        const int joined = plan->lanes > 1 ? ROWS_AT_ONCE : 1; /* tiles that follow each other in memory */
+        const int joined =
+            plan->lanes > 1 && !quartered ? ROWS_AT_ONCE : 1; /* tiles that follow each other in memory */
         for (int64_t row = 0; a->states && row < ROWS_AT_ONCE; row += joined) {
-          prefetch(x + row * stride + ahead, joined * size);
-          hide_invalid(tile->shown + row * size, x + row * stride,
-                       a->states + at.offset[ARRAY_B] + (index + row) * along->stride[ARRAY_B],
+          prefetch(x + row * apart * stride + ahead, joined * size);
+          hide_invalid(tile->shown + row * size, x + row * apart * stride,
+                       a->states + at.offset[ARRAY_B] + (index + row * apart) * along->stride[ARRAY_B],
                        tile_shape(plan, tile, ARRAY_B, joined * plan->lanes));
         }
-        absorb_tiles(form, false, tile, size, a->states ? tile->shown : x,
-                     a->states ? size : plan->lanes * stride, a->states ? 0 : ahead, at.weight, each, NULL);
+        absorb_tiles(form, false, tile, size, a->states ? tile->shown : x, a->states ? size : apart * stride,
+                     a->states ? 0 : ahead, at.weight, each, apart, NULL);
       } else if (at.weight == 1 && !each) {
-        absorb_tiles(form, true, tile, size, x, plan->lanes * stride, ahead, 1, NULL, NULL);
+        absorb_tiles(form, true, tile, size, x, apart * stride, ahead, 1, NULL, 0, NULL);
       } else {
-        absorb_tiles(form, true, tile, size, x, plan->lanes * stride, ahead, at.weight, each, NULL);
+        absorb_tiles(form, true, tile, size, x, apart * stride, ahead, at.weight, each, apart, NULL);
       }
     }
   }
@@ -310,8 +319,8 @@ INLINE int group_size(const reduce_args *a) {
   const nest_loop *along = a->reduced.loop;
   const bool interleaved =
       a->reduced.depth == 1 || llabs(a->kept.loop->stride[ARRAY_A]) < llabs(along[1].stride[ARRAY_A]);
-  return interleaved ? (int)least(NEIGHBOURS, least(BLOCK_REALS / along->extent,
-                                                    divide_up(a->kept.count, ENOUGH_TASKS / 2)))
+  return interleaved ? (int)least(NEIGHBOURS, least(4 * BLOCK_REALS / along->extent,
+                                                    divide_up(a->kept.count, ENOUGH_TASKS / 4)))
                      : 1;
 }
 
@@ -319,7 +328,7 @@ INLINE void reduce_rows(int form, const reduce_args *a, int64_t begin, int64_t e
   const nest_loop *along = a->reduced.loop;
   const int length = (int)along->extent, group = group_size(a);
   const int64_t rows = a->reduced.count / length;
-  const int64_t ahead = rows > 1 ? along[1].stride[ARRAY_A] * divide_up(AHEAD, (int64_t)group * length) : AHEAD;
+  const int64_t ahead = rows > 1 ? along[1].stride[ARRAY_A] * ROWS_AT_ONCE : AHEAD;
   if (a->reduced.depth == 1 && a->kept.depth == 1 &&
       !a->states) { /* each row of a matrix: there is nothing to merge */
     const nest_loop kept = a->kept.loop[0];
@@ -341,17 +350,23 @@ INLINE void reduce_rows(int form, const reduce_args *a, int64_t begin, int64_t e
       origins[i] = form == FORM_LINEAR ? 0 : origin_of(a, first + i);
       totals[i] = (tally){empty_value(form), 0};
     }
-    for (int64_t number = 0; number < rows; ++number) {
-      const nest_place at = nest_locate(&a->reduced, 1, number);
+    for (int64_t number = 0; number < rows; number += ROWS_AT_ONCE) { /* that many runs through memory */
+      const int runs = (int)least(ROWS_AT_ONCE, rows - number);
+      nest_place places[ROWS_AT_ONCE];
+      for (int run = 0; run < runs; ++run) {
+        places[run] = nest_locate(&a->reduced, 1, number + run);
+      }
       for (int i = 0; i < outputs; ++i) {
-        const real *x = a->a + starts[i].offset[ARRAY_A] + at.offset[ARRAY_A];
-        if (a->states) {
-          prefetch(x + ahead, length);
-          x = hide_invalid(shown, x, a->states + starts[i].offset[ARRAY_B] + at.offset[ARRAY_B],
-                           (block_shape){length, 1, along->stride[ARRAY_B], 0});
+        for (const nest_place *at = places; at < places + runs; ++at) {
+          const real *x = a->a + starts[i].offset[ARRAY_A] + at->offset[ARRAY_A];
+          if (a->states) {
+            prefetch(x + ahead, length);
+            x = hide_invalid(shown, x, a->states + starts[i].offset[ARRAY_B] + at->offset[ARRAY_B],
+                             (block_shape){length, 1, along->stride[ARRAY_B], 0});
+          }
+          totals[i] =
+              merge_row(form, totals[i], tally_row(form, !a->states, x, length, origins[i], ahead), at->weight);
         }
-        const tally row = tally_row(form, !a->states, x, length, origins[i], ahead);
-        totals[i] = merge_row(form, totals[i], row, at.weight);
       }
     }
     for (int i = 0; i < outputs; ++i) {
