@@ -94,13 +94,31 @@ struct ReducePlan {
 template <bool WEIGHTED> constexpr int LOADS = (WEIGHTED ? 32 : 64) / sizeof(real);
 constexpr int FEW_LOADS = 4;
 
+/* Has the L2 cache fetch 256 bytes at a time. Where rows are off the cache lines, warps share the lines at
+ * their edges; fetched piecemeal, those cost a tenth of the memory's rate. */
+template <class Stored> __device__ Stored load_wide(const Stored *from) {
+  Stored value;
+#if __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Stored, float>) {
+    asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(from));
+  } else if constexpr (std::is_same_v<Stored, double>) {
+    asm volatile("ld.global.nc.L2::256B.f64 %0, [%1];" : "=d"(value) : "l"(from));
+  } else {
+    value = __ldg(from);
+  }
+#else
+  value = __ldg(from);
+#endif
+  return value;
+}
+
 /* Reads up to COUNT entries, `lanes` indices or `step` numbers apart, of the `left` that remain; INT_MAX for
  * all. */
 template <class Stored, class Number, int COUNT>
 __device__ void load(const Stored *from, int64_t step, int lanes, int left, Number missing,
                      Number (&to)[COUNT]) {
   UNROLL for (int k = 0; k < COUNT; ++k, from += step) {
-    to[k] = left == INT_MAX || k * lanes < left ? __ldg(from) : missing;
+    to[k] = left == INT_MAX || k * lanes < left ? load_wide(from) : missing;
   }
 }
 
@@ -161,7 +179,7 @@ __device__ Tally<FORM> absorb_part(const ReducePlan &plan, const nest_place &sta
 }
 
 template <int FORM, bool WEIGHTED>
-__global__ void __launch_bounds__(2 * BLOCK, 2) reduce_blocks(const __grid_constant__ ReducePlan plan) {
+__global__ void __launch_bounds__(BLOCK, 4) reduce_blocks(const __grid_constant__ ReducePlan plan) {
   __shared__ Tally<FORM> tallies[BLOCK];
   const reduce_args &a = plan.a;
   unsigned group = threadIdx.x;
@@ -291,7 +309,7 @@ template <int FORM> void launch_reduce(whorl_backend *backend, const reduce_args
   }
   /* A block takes several rows of columns, or an equal piece of one. */
   const bool in_pieces = lanes == 1 && columns > BLOCK;
-  const int64_t piece = divide_up(columns, divide_up(columns, 2 * BLOCK));
+  const int64_t piece = divide_up(columns, divide_up(columns, BLOCK));
   columns = lanes > 1 ? columns : 1;
   const int outputs_per_block = static_cast<int>(in_pieces ? piece : BLOCK / (lanes * columns) * columns);
   ReducePlan plan = {a, Divisor(columns), Divisor(lanes), outputs_per_block, 0, 0, 0, nullptr};
@@ -308,7 +326,11 @@ template <int FORM> void launch_reduce(whorl_backend *backend, const reduce_args
   cuda_ok(backend,
           cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, outputs_per_block * lanes, 0));
   const int64_t blocks = divide_up(a.kept.count, outputs_per_block);
-  const int64_t wanted = std::max<int64_t>(int64_t{lanes > 1 ? 6 : 2} * processors * resident / blocks, 1);
+  const int64_t wave = std::max<int64_t>(int64_t{processors} * resident, 1);
+  int64_t wanted = std::max<int64_t>((lanes > 1 ? 6 : 2) * wave / blocks, 1);
+  while (lanes == 1 && 10 * divide_up(wanted * blocks, wave) * wave > 11 * wanted * blocks) {
+    ++wanted; /* the last of so few waves was too empty */
+  }
   plan.steps_per_part = std::max(divide_up(128, lanes * loads), divide_up(plan.steps, wanted));
   const int parts = static_cast<int>(divide_up(plan.steps, plan.steps_per_part));
   if (parts > 1) {
