@@ -191,8 +191,8 @@ def cases():
     for box in fields.cube(50, "published"), fields.cube(128, "published"):
         yield case("ClebschMap", clebsch_map, box)
         yield case("ClebschMap, new NumberOfLines", clebsch_map, box, slider=True)
+    yield case("VortexFilaments", vortex_filaments, fields.cube(1024 if GPU else 72))
     if not GPU:
-        yield case("VortexFilaments", vortex_filaments, fields.cube(72))
         for flow in "turbulence", "trefoil":
             yield case("ConnectionEigenmodes", eigenmodes, fields.cube(96, flow))
     for name in real_files.FILES if harness.DATA.is_dir() else ():

@@ -146,7 +146,7 @@ def _velocity(box):
     """The parts of a run share large fields through a folder, since pvpython's NumPy may lack a fast BLAS."""
     if box.flow == "published":
         return clebsch.published(box.size[0])[0].astype(np.float32)
-    file = Path(options.CACHE, f"{box.name}.npy") if options.CACHE and 2**22 < box.points <= 2**27 else None
+    file = Path(options.CACHE, f"{box.name}.npy") if options.CACHE and box.points > 2**22 else None
     if file and file.exists():
         return np.load(file)
     velocity = sampled(box.flow, *box.coordinates)

@@ -102,7 +102,7 @@ def on_gpu():
     yield "  a new Strength, s", seconds("VortexFilaments, new Strength", FLOW_256), "<=", 0.03
     yield "VortexFilaments, 512^3, s", seconds("VortexFilaments", "turbulence 512^3"), "<=", 0.4
     yield "  device bytes a point", lambda t: t("VortexFilaments", "turbulence 512^3").memory / 512**3, "<=", 48
-    yield "Filaments of 1024^3 are found, s", seconds(NEW_FIELD, "turbulence 1024^3"), "<=", float("inf")
+    yield "VortexFilaments, 1024^3, s", seconds("VortexFilaments", "turbulence 1024^3"), "<=", float("inf")
     yield "ClebschMap, the published case, s", seconds("ClebschMap", PUBLISHED), "<=", 0.15
     yield "  128^3, s", seconds("ClebschMap", "published 128^3"), "<=", 1
     yield "The slowest real file, s", real_files, "<=", 0.05
