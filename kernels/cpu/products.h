@@ -61,6 +61,18 @@ INLINE void multiply_scalars(const matrix_product_args *p, product_shape s, int 
   }
 }
 
+/* From 1 to `most` numbers, as two pieces that may overlap. A copy of unknown size starts too slowly. Pass
+ * `most` as a constant. */
+INLINE void copy_few(real *to, const real *from, int count, int most) {
+  UNROLL for (int bits = 0; bits < 6; ++bits) {
+    const int piece = 1 << bits;
+    if (piece <= most && count >> bits == 1) {
+      memcpy(to, from, piece * sizeof(real));
+      memcpy(to + count - piece, from + count - piece, piece * sizeof(real));
+    }
+  }
+}
+
 /* Row k of b in whole vectors. A complex row is followed by i times itself, so that a complex product
  * is a real one of twice the depth. */
 INLINE void pack_rows(const matrix_product_args *p, product_shape s, const real *b, vector *packed) {
@@ -68,6 +80,10 @@ INLINE void pack_rows(const matrix_product_args *p, product_shape s, const real 
   const real a_sign = p->a.conjugate ? -1 : 1, b_sign = p->b.conjugate ? -1 : 1;
   for (int k = 0; k < s.depth; ++k, b += s.b_row) {
     real *row = (real *)(packed + (ptrdiff_t)k * width * vectors), *turned = row + (ptrdiff_t)vectors * LANES;
+    if (!s.is_complex && s.b_column == 1) {
+      copy_few(row, b, s.columns, MOST_PACKED);
+      continue;
+    }
     INDEPENDENT for (ptrdiff_t column = 0; column < s.columns; ++column) {
       const cplx z = number_at(s.is_complex, b + column * s.b_column);
       put_number(s.is_complex, row + column * width, c_make(z.re, b_sign * z.im));
@@ -101,7 +117,7 @@ INLINE void multiply_block(product_shape s, const real *a, const vector *packed,
       if (left >= LANES) {
         memcpy(to, &total, sizeof total);
       } else {
-        memcpy(to, &total, left * sizeof(real));
+        copy_few(to, (const real *)&total, left, LANES - 1);
       }
     }
   }
