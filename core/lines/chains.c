@@ -31,39 +31,46 @@ static bool is_crumb(const whorl_tracing *tracing, const whorl_crossing *crossin
   return crumb;
 }
 
-/* Lists one field's crossings chain by chain: the open chains from their starts, then the loops. Its links
- * count from its `first` crossing. */
-static void walk(const whorl_tracing *tracing, const whorl_crossing *crossings, uint32_t first, uint32_t end,
-                 uint32_t *next, uint8_t *marks, uint32_t *order, whorl_chains *chains) {
-  memset(marks + first, 0, end - first);
+/* Where the walk along one field's crossings writes. */
+typedef struct {
+  uint32_t *next, *order;
+  uint8_t *marks;
+  whorl_chain *list;
+} walker;
+
+/* Orders the crossings from `first` to `end` chain by chain: the open chains from their starts, then the loops.
+ * Their links count from `first`. A loop has two crossings or more, and repeats one, so their places in the
+ * order start at 3/2 of `first`. Lists the chains from `first` on, and returns their number. */
+static int64_t walk(const whorl_tracing *tracing, const whorl_crossing *crossings, uint32_t first, uint32_t end,
+                    walker w) {
+  memset(w.marks + first, 0, end - first);
   for (int64_t i = first; i < end; ++i) {
-    next[i] = crossings[i].next == NO_CROSSING ? NO_CROSSING : first + crossings[i].next;
-    if (next[i] != NO_CROSSING) {
-      marks[next[i]] = LINKED_TO;
+    w.next[i] = crossings[i].next == NO_CROSSING ? NO_CROSSING : first + crossings[i].next;
+    if (w.next[i] != NO_CROSSING) {
+      w.marks[w.next[i]] = LINKED_TO;
     }
   }
-  int64_t size = chains->offsets[chains->count];
-  for (uint8_t closed = 0; closed < 2; ++closed) {
+  int64_t count = 0, used = first + first / 2;
+  for (int closed = 0; closed < 2; ++closed) {
     for (uint32_t start = first; start < end; ++start) {
-      if (marks[start] != (closed ? LINKED_TO : 0)) {
+      if (w.marks[start] != (closed ? LINKED_TO : 0)) {
         continue;
       }
-      for (uint32_t i = start; i != NO_CROSSING && marks[i] != VISITED; i = next[i]) {
-        marks[i] = VISITED;
-        order[size++] = i;
+      whorl_chain chain = {used, 0, closed, crossings[start].direction};
+      for (uint32_t i = start; i != NO_CROSSING && w.marks[i] != VISITED; i = w.next[i]) {
+        w.marks[i] = VISITED;
+        w.order[used + chain.size++] = i;
       }
-      const int64_t begin = chains->offsets[chains->count];
       if (closed) {
-        order[size++] = start;
-      } else if (is_crumb(tracing, crossings, order + begin, size - begin)) {
-        size = begin;
-        continue;
+        w.order[used + chain.size++] = start;
       }
-      chains->closed[chains->count] = closed;
-      chains->direction[chains->count] = crossings[start].direction;
-      chains->offsets[++chains->count] = size;
+      if (closed || !is_crumb(tracing, crossings, w.order + used, chain.size)) {
+        w.list[first + count++] = chain;
+        used += chain.size;
+      }
     }
   }
+  return count;
 }
 
 /* Copies a chain's points, unwrapped along periodic axes. */
@@ -157,38 +164,38 @@ whorl_chains whorl_follow_crossings(const whorl_tracing *tracing, const whorl_cr
                                     whorl_found *found, int fields) {
   whorl_context *context = tracing->grid->context;
   const int64_t count = whorl_count_found(found, fields);
-  const size_t most_chains = (size_t)count + 1, most_points = most_chains + most_chains / 2;
-  whorl_chains chains = {.offsets = whorl_allocate_host(context, most_chains * sizeof *chains.offsets),
-                         .closed = whorl_allocate_host(context, most_chains),
-                         .direction = whorl_allocate_host(context, most_chains),
+  const size_t most_points = (size_t)(count + count / 2);
+  whorl_chains chains = {.list = whorl_allocate_host(context, count * sizeof *chains.list),
                          .points = whorl_allocate_host(context, most_points * sizeof *chains.points),
                          .threads = count > 4096 ? whorl_line_threads(context) : 1};
-  uint8_t *marks = whorl_allocate_host(context, most_chains);
-  uint32_t *order = whorl_allocate_host(context, most_points * sizeof *order);
-  void *scratch = whorl_allocate_host(context, most_points * sizeof(double)); /* the links, then the shares */
+  walker w = {.list = chains.list};
+  w.marks = whorl_allocate_host(context, count);
+  w.order = whorl_allocate_host(context, most_points * sizeof *w.order);
+  void *scratch = w.next = whorl_allocate_host(context, most_points * sizeof(double)); /* later the shares */
   if (scratch) {
-    chains.offsets[0] = 0;
+#pragma omp parallel for num_threads(fields > 1 ? chains.threads : 1) schedule(dynamic)
+    for (int field = 0; field < fields; ++field) {
+      const int64_t first = whorl_count_found(found, field);
+      found[field].end_chain =
+          walk(tracing, crossings, (uint32_t)first, (uint32_t)(first + found[field].count), w);
+    }
     for (int64_t field = 0, first = 0; field < fields; first += found[field++].count) {
-      walk(tracing, crossings, (uint32_t)first, (uint32_t)(first + found[field].count), scratch, marks, order,
-           &chains);
-      found[field].end_chain = chains.count;
+      memmove(chains.list + chains.count, chains.list + first, sizeof *chains.list * found[field].end_chain);
+      found[field].end_chain = chains.count += found[field].end_chain;
     }
 #pragma omp parallel for num_threads(chains.threads) schedule(dynamic, 4)
-    for (int64_t chain = 0; chain < chains.count; ++chain) {
-      const int64_t start = chains.offsets[chain], size = chains.offsets[chain + 1] - start;
-      gather(tracing, crossings, order + start, size, chains.points + start);
-      shape_chain(tracing, chains.points + start, size, chains.closed[chain], (double *)scratch + start);
+    for (const whorl_chain *c = chains.list; c < chains.list + chains.count; ++c) {
+      gather(tracing, crossings, w.order + c->start, c->size, chains.points + c->start);
+      shape_chain(tracing, chains.points + c->start, c->size, c->closed, (double *)scratch + c->start);
     }
   }
   free(scratch);
-  free(order);
-  free(marks);
+  free(w.order);
+  free(w.marks);
   return chains;
 }
 
 void whorl_chains_free(whorl_chains *chains) {
-  free(chains->offsets);
-  free(chains->closed);
-  free(chains->direction);
+  free(chains->list);
   free(chains->points);
 }

@@ -90,9 +90,9 @@ static cut first_cut(writer *w, const double from[3], const double to[3]) {
 
 /* Point i of a chain; a closed one goes on round, a whole number of periods further. */
 static void chain_point(const whorl_chains *chains, int64_t chain, int64_t i, double point[3]) {
-  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1;
-  double(*points)[3] = chains->points + chains->offsets[chain];
-  const bool again = chains->closed[chain] && i >= steps;
+  const int64_t steps = chains->list[chain].size - 1;
+  double(*points)[3] = chains->points + chains->list[chain].start;
+  const bool again = chains->list[chain].closed && i >= steps;
   for (int axis = 0; axis < 3; ++axis) {
     point[axis] =
         again ? points[i - steps][axis] + rint(points[steps][axis] - points[0][axis]) : points[i][axis];
@@ -107,9 +107,9 @@ static void enter_period_of(writer *w, const double point[3]) {
 
 /* The first step of a chain that is cut; 0 if none is. */
 static int64_t first_cut_step(writer *w, const whorl_chains *chains, int64_t chain) {
-  double(*points)[3] = chains->points + chains->offsets[chain];
+  double(*points)[3] = chains->points + chains->list[chain].start;
   enter_period_of(w, points[0]);
-  for (int64_t i = 1; i < chains->offsets[chain + 1] - chains->offsets[chain]; ++i) {
+  for (int64_t i = 1; i < chains->list[chain].size; ++i) {
     if (first_cut(w, points[i - 1], points[i]).axis >= 0) {
       return i;
     }
@@ -120,8 +120,8 @@ static int64_t first_cut_step(writer *w, const whorl_chains *chains, int64_t cha
 /* A loop that is cut is written from its first cut round to the same cut, so that it has no other joint. */
 static void write_chain(writer *w, const whorl_chains *chains, int64_t chain) {
   const bool *wraps = w->grid->lattice.wraps, periodic = wraps[0] || wraps[1] || wraps[2];
-  const int64_t steps = chains->offsets[chain + 1] - chains->offsets[chain] - 1, first_point = w->at.point;
-  const int64_t first = periodic && chains->closed[chain] ? first_cut_step(w, chains, chain) : 0;
+  const int64_t steps = chains->list[chain].size - 1, first_point = w->at.point;
+  const int64_t first = periodic && chains->list[chain].closed ? first_cut_step(w, chains, chain) : 0;
   double from[3], to[3];
   chain_point(chains, chain, first > 0 ? first - 1 : 0, to);
   if (first == 0) {
@@ -211,12 +211,12 @@ static void describe(const whorl_tracing *tracing, const whorl_chains *chains, i
     }
   }
   const int sign = grid->lattice.n[2] > 1 ? 1
-                   : grid->left_handed    ? -chains->direction[chain]
-                                          : chains->direction[chain];
+                   : grid->left_handed    ? -chains->list[chain].direction
+                                          : chains->list[chain].direction;
   for (int64_t line = span[0].line; line < span[1].line; ++line) {
     lines->filament_id[line] = first_id + chain;
     lines->length[line] = length;
-    lines->closed[line] = chains->closed[chain];
+    lines->closed[line] = chains->list[chain].closed;
     lines->circulation[line] = sign * tracing->circulation;
   }
   for (int64_t i = span[0].point; i < span[1].point && (grid->spec_axis[0] != 0 || grid->spec_axis[2] != 2);

@@ -40,13 +40,17 @@ void whorl_draw_lines(const whorl_tracing *tracing, whorl_crossing *crossings, w
 /* Allocates the arrays for lines->point_count points and lines->line_count lines, and sets the first offset. */
 void whorl_lines_allocate(whorl_context *context, whorl_lines *lines, bool with_swirl);
 
-/* Chains of crossings, as fractional node indices of the grid. Along a periodic axis they run on past
- * the ends. A closed chain ends with its first point again, a whole number of periods away. */
+/* A chain of crossings, as fractional node indices of the grid. Along a periodic axis it runs on past the ends.
+ * A closed one ends with its first point again, a whole number of periods away. */
+typedef struct {
+  int64_t start, size; /* among the points */
+  bool closed;
+  int8_t direction; /* of its first crossing */
+} whorl_chain;
+
 typedef struct {
   int64_t count;
-  int64_t *offsets;
-  uint8_t *closed;
-  int8_t *direction; /* of each chain's first crossing */
+  whorl_chain *list;
   double (*points)[3];
   int threads; /* that so many points repay */
 } whorl_chains;
