@@ -32,9 +32,9 @@ static const double PASSING_TOLERANCE = 1e-2, FINAL_TOLERANCE = 2e-3;
 /* Thinner cells would slow the descent, and lose the boundary layers that they are there for. */
 static const float MOST_ASPECT = 8;
 
-/* In node steps: the most that is queued ahead of a cancel, and the usual work for a node of the finest level.
- */
-static const double MOST_QUEUED = 1e9, USUAL_WORK = 400;
+/* In node steps: the most between two polls, the most that is queued ahead of a cancel, and the usual work for
+ * a node of the finest level. */
+static const double WORK_A_POLL = 1e7, MOST_QUEUED = 1e9, USUAL_WORK = 400;
 
 typedef struct {
   whorl_clebsch *map;
@@ -99,18 +99,16 @@ static void restart(solver *s, float noise) {
                     &(clebsch_start_args){map->level.lattice, noise, s->seed, map->psi, s->previous});
 }
 
-/* A stiffness of 0 stands for unit spinors. */
-static void take_step(solver *s, float step, float momentum, float stiffness) {
+/* After so many steps, each of which wrote to the older of the two fields. */
+static void count_steps(solver *s, int steps) {
   whorl_clebsch *map = s->map;
-  clebsch_step_args args = {map->level.lattice, whorl_clebsch_terms(map), s->previous, step, momentum,
-                            stiffness};
-  FOR_SWEEP(map->engine, &args.lattice, whorl_complexes(map->engine, map->psi, 2)) {
-    (stiffness > 0 ? run_clebsch_soft_step : run_clebsch_step)(map->engine, &args);
+  if (steps % 2) {
+    void *latest = s->previous;
+    s->previous = map->psi;
+    map->psi = latest;
   }
-  s->previous = map->psi;
-  map->psi = args.out;
-  ++map->summary.iterations;
-  s->work += (double)args.lattice.total;
+  map->summary.iterations += steps;
+  s->work += steps * (double)map->level.lattice.total;
   if (s->work > s->work_awaited + MOST_QUEUED) {
     map->engine.backend->synchronize(map->engine.backend);
     s->work_awaited = s->work;
@@ -119,12 +117,33 @@ static void take_step(solver *s, float step, float momentum, float stiffness) {
   whorl_clebsch_poll(map);
 }
 
+static void take_step(solver *s, float step, float momentum) {
+  whorl_clebsch *map = s->map;
+  clebsch_step_args args = {map->level.lattice, 1, whorl_clebsch_terms(map), s->previous, step, momentum, 0};
+  FOR_SWEEP(map->engine, &args.lattice, whorl_complexes(map->engine, map->psi, 2)) {
+    run_clebsch_step(map->engine, &args);
+  }
+  count_steps(s, 1);
+}
+
+static void take_soft_steps(solver *s, int steps, float stiffness) {
+  whorl_clebsch *map = s->map;
+  const int steps_a_poll = (int)fmax(1, WORK_A_POLL / (double)map->level.lattice.total);
+  for (int left = steps; left > 0; left -= steps_a_poll) {
+    const int batch = int_min(left, steps_a_poll);
+    clebsch_soft_step_args args = {
+        map->level.lattice, batch, whorl_clebsch_terms(map), s->previous, SOFT_STEP, SOFT_MOMENTUM, stiffness};
+    RUN_REPEATED(clebsch_soft_step, map->engine, args, whorl_complexes(map->engine, args.terms.psi, 2));
+    count_steps(s, batch);
+  }
+}
+
 static void anneal(solver *s, float noise) {
   const int *n = s->map->level.lattice.n;
   const int steps = int_min(SOFT_STAGE_STEPS, 2 * int_max(n[0], int_max(n[1], n[2])));
   restart(s, noise);
-  for (int step = 0; step < SOFT_STAGES * steps; ++step) {
-    take_step(s, SOFT_STEP, SOFT_MOMENTUM, ldexpf(FIRST_STIFFNESS, step / steps));
+  for (int stage = 0; stage < SOFT_STAGES; ++stage) {
+    take_soft_steps(s, steps, ldexpf(FIRST_STIFFNESS, stage));
   }
 }
 
@@ -140,9 +159,7 @@ static void refill(solver *s) {
     run_clebsch_refill(map->engine, &(clebsch_refill_args){level->lattice, whorl_clebsch_terms(map), share,
                                                            share, correction, map->links});
     whorl_make_links(map->engine, &level->lattice, map->links, map->links);
-    for (int step = 0; step < STEPS_A_REFILL; ++step) {
-      take_step(s, SOFT_STEP, SOFT_MOMENTUM, REFILL_STIFFNESS);
-    }
+    take_soft_steps(s, STEPS_A_REFILL, REFILL_STIFFNESS);
   }
   whorl_make_links(map->engine, &level->lattice, level->turns, map->links);
   whorl_release(map->engine, correction);
@@ -174,7 +191,7 @@ static bool settle(solver *s, double smoothness, int most_steps, double toleranc
   restart(s, 0.01F);
   for (int step = 1; step <= most_steps && whorl_ok(whorl_clebsch_context(map)); ++step) {
     const float momentum = fminf(MOST_MOMENTUM, fmaxf(LEAST_MOMENTUM, (float)step / (float)(step + 3)));
-    take_step(s, STEP_SHARE * (1 + momentum), momentum, 0);
+    take_step(s, STEP_SHARE * (1 + momentum), momentum);
     if ((step % ROUND_STEPS == 0 || step == most_steps) && review(map, tolerance)) {
       return true;
     }
@@ -185,7 +202,7 @@ static bool settle(solver *s, double smoothness, int most_steps, double toleranc
 /* Stops the ringing of the stiffest modes, which holds little energy but shows in the fitted velocity. */
 static void calm(solver *s) {
   for (int step = 0; step < CALMING_STEPS; ++step) {
-    take_step(s, 1, LEAST_MOMENTUM, 0);
+    take_step(s, 1, LEAST_MOMENTUM);
   }
   review(s->map, 0);
 }

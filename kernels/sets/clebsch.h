@@ -7,6 +7,7 @@
 
 typedef struct {
   whorl_lattice lattice;
+  int repeats; /* of a soft step */
   clebsch_terms terms;
   cplx *out; /* holds the step before terms.psi, and receives the one after */
   float step, momentum;
@@ -57,7 +58,12 @@ INLINE void clebsch_soft_step(const clebsch_soft_step_args *a, site s) {
   c_store(a->out + count, s.index,
           c_sub(c_add(c_scale(keep, own.b), c_scale(pull, sum.b)), c_scale(a->momentum, before.b)));
 }
-SITE_KERNEL(clebsch_soft_step)
+HOST_INLINE void clebsch_soft_step_next(clebsch_soft_step_args *a) {
+  cplx *latest = a->out;
+  a->out = (cplx *)a->terms.psi;
+  a->terms.psi = latest;
+}
+REPEATED_SITE_KERNEL(clebsch_soft_step)
 
 typedef struct {
   whorl_lattice lattice;

@@ -203,7 +203,12 @@ def broadcasts_and_reductions():
         yield "broadcast, add", f"a row of {width}, {label}", add, {"shape": filling(width), "varying": (1,), **layout}
     for name, varying in ("x", (2, 3)), ("y", (1, 3)), ("z", (0, 3)), ("x z", (0, 2, 3)):
         yield "broadcast, add", f"vectors along {name}", add, {"shape": filling(301, 299, 3), "varying": varying}
-    shapes = {"scalars": (512, 512), "odd scalars": (1001, 333), "vectors": (301, 299, 3), "narrow vectors": (257, 193, 3)}
+    shapes = {
+        "scalars": (512, 512),
+        "odd scalars": (1001, 333),
+        "vectors": (301, 299, 3),
+        "narrow vectors": (257, 193, 3),
+    }
     for label, plane in shapes.items():
         for name in "x", "y", "z", "x y", "x z", "y z", "x y z":
             axes = tuple(sorted("zyx".index(axis) for axis in name.split()))

@@ -278,22 +278,29 @@ class Refusals(unittest.TestCase):
 
     def test_cancel_at_any_point(self):
         velocity, axes = clebsch.published(10)
-        for allowed in (0, 1, 300, 1200):
+
+        def polls(allowed):
             fractions = []
 
             @c.CFUNCTYPE(c.c_bool, c.c_double, c.c_void_p)
-            def progress(fraction, _, fractions=fractions, allowed=allowed):
+            def progress(fraction, _):
                 fractions.append(fraction)
                 return len(fractions) > allowed
 
             capi.lib.whorl_context_set_progress(context(), progress, None)
             try:
-                with self.assertRaisesRegex(capi.WhorlError, "Cancelled"):
+                if allowed < np.inf:
+                    self.assertRaisesRegex(capi.WhorlError, "Cancelled", solve, velocity, axes)
+                else:
                     solve(velocity, axes)
             finally:
                 capi.lib.whorl_context_set_progress(context(), None, None)
             self.assertEqual(fractions, sorted(fractions))
-            self.assertEqual(len(fractions), allowed + 1)
+            return len(fractions)
+
+        total = polls(np.inf)
+        for allowed in 0, 1, total // 8, total // 2, total - 1:
+            self.assertEqual(polls(allowed), allowed + 1)
 
 
 harness.main()
