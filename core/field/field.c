@@ -44,8 +44,7 @@ int64_t whorl_field_import(const whorl_grid *grid, whorl_engine engine, const wh
   const whorl_staged imaginary = whorl_grid_stage(grid, engine, &field->imaginary, grid->centering);
   const typed_array im = field->values.components == 2 ? values.view : imaginary.view;
   double not_finite[1];
-  const bool pairs = field->values.components == 2 && whorl_grid_is_plain(grid, &grid->tuples) &&
-                     field->values.type == (engine.is_double ? WHORL_FLOAT64 : WHORL_FLOAT32);
+  const bool pairs = whorl_field_is_pairs(engine, field) && whorl_grid_is_plain(grid, &grid->tuples);
   (pairs ? run_import_pairs : run_import_field)(
       engine, &(import_field_args){grid->lattice, grid->tuples, values.view, im, mass, scale, nodes},
       not_finite);

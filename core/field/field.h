@@ -26,4 +26,10 @@ void whorl_field_export(const whorl_grid *grid, whorl_engine engine, const void 
 void whorl_field_export_refined(const whorl_grid *grid, whorl_engine engine, export_field_args source,
                                 whorl_field_buffer buffer);
 
+/* Whether the field's tuples are complex numbers of the engine's precision. */
+static inline bool whorl_field_is_pairs(whorl_engine engine, const whorl_field *field) {
+  return field->values.components == 2 &&
+         field->values.type == (engine.is_double ? WHORL_FLOAT64 : WHORL_FLOAT32);
+}
+
 #endif

@@ -225,8 +225,7 @@ whorl_status whorl_operator_apply(whorl_operator *op, double shift, const whorl_
   const whorl_array *values = &field->values;
   const bool as_tuples = !op->grid->team && op->lattice.count == op->grid->tuples.count;
   const bool reads_in_place = as_tuples && op->kept_count == op->lattice.count &&
-                              values->location == WHORL_ON_DEVICE && values->components == 2 &&
-                              values->type == (op->engine.is_double ? WHORL_FLOAT64 : WHORL_FLOAT32);
+                              values->location == WHORL_ON_DEVICE && whorl_field_is_pairs(op->engine, field);
   const bool writes_in_place = as_tuples && (result.location == WHORL_ON_DEVICE || !whorl_on_gpu(context));
   void *x = reads_in_place ? NULL : whorl_allocate(op->engine, whorl_field_bytes(op));
   void *out = writes_in_place ? NULL : whorl_allocate(op->engine, whorl_field_bytes(op));
