@@ -81,6 +81,17 @@ template <int FORM> __device__ double origin_for(const reduce_args &a, int64_t o
   return FORM == FORM_LINEAR || IS_SPREAD<FORM> ? 0 : origin_of(&a, output);
 }
 
+__device__ void write_total(const reduce_args &a, int64_t output, int64_t offset, const tally &total) {
+  write_reduction(&a, output, offset, total);
+}
+
+/* Given means are those of more numbers than these, such as of all ranks'. */
+[[maybe_unused]] __device__ void write_total(const reduce_args &a, int64_t output, int64_t offset,
+                                             const Spread &total) {
+  const double apart = a.means && total.weight > 0 ? total.centre - a.means[output] : 0;
+  write_reduction(&a, output, offset, {total.value + total.weight * apart * apart, total.weight});
+}
+
 struct ReducePlan {
   reduce_args a;
   Divisor columns, lanes;
@@ -203,7 +214,7 @@ __global__ void __launch_bounds__(BLOCK, 4) reduce_blocks(const __grid_constant_
   if (active && lane == 0 && plan.partial) {
     static_cast<Tally<FORM> *>(plan.partial)[blockIdx.y * a.kept.count + output] = total;
   } else if (active && lane == 0) {
-    write_reduction(&a, output, start.offset[ARRAY_OUT], total);
+    write_total(a, output, start.offset[ARRAY_OUT], total);
   }
 }
 
@@ -227,7 +238,7 @@ __global__ void __launch_bounds__(4 * BLOCK) merge_parts(const __grid_constant__
     __syncthreads();
   }
   if (threadIdx.y == 0 && output < a.kept.count) {
-    write_reduction(&a, output, nest_locate(&a.kept, 0, output).offset[ARRAY_OUT], total);
+    write_total(a, output, nest_locate(&a.kept, 0, output).offset[ARRAY_OUT], total);
   }
 }
 
@@ -277,7 +288,7 @@ __global__ void __launch_bounds__(BLOCK, 4) reduce_short(const __grid_constant__
   __builtin_assume(FORM_OF(a.reduction) == FORM);
   UNROLL for (int i = 0; i < SHORT_OUTPUTS; ++i) {
     if (lane == 0 && first + i * apart < kept.extent) {
-      write_reduction(&a, output(i), output(i) * kept.stride[ARRAY_OUT], totals[i]);
+      write_total(a, output(i), output(i) * kept.stride[ARRAY_OUT], totals[i]);
     }
   }
 }

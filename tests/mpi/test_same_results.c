@@ -204,7 +204,7 @@ static void try_clebsch(trial *t) {
 }
 
 /* Each reduction, over each set of axes in turn, of real and complex numbers. */
-static void try_reductions(trial *t) {
+static void try_reductions(trial *t, whorl_type type) {
   const scene *s = t->scene;
   const whorl_piece all = tuples_of(s, bisect(s, 0, 1, 0), s->centering),
                     own = tuples_of(s, t->setting.spec.piece, s->centering);
@@ -214,8 +214,7 @@ static void try_reductions(trial *t) {
     const bool squares = how.reduction >= WHORL_REDUCE_RMS, is_complex = turn >= 6 && (squares || turn % 6 < 2);
     whorl_tensor a = {(void *)t->setting.wave.data, WHORL_FLOAT64, is_complex, .rank = 4,
                       .shape = {own.count[2], own.count[1], own.count[0], 2 - is_complex}};
-    whorl_tensor result = {t->field, WHORL_FLOAT64, is_complex && !squares, .rank = 4,
-                           .shape = {1, 1, 1, a.shape[3]}};
+    whorl_tensor result = {t->field, type, is_complex && !squares, .rank = 4, .shape = {1, 1, 1, a.shape[3]}};
     int64_t numbers = is_complex && squares ? 1 : 2;
     for (int axis = 0; axis < 3; ++axis) {
       result.shape[2 - axis] = (turn + t->number) % 7 >> axis & 1 ? all.count[axis] : 1;
@@ -223,7 +222,9 @@ static void try_reductions(trial *t) {
     }
     CHECK_OK(t->context, whorl_grid_reduce(t->context, &t->setting.spec, &how, &a, &result));
     for (int64_t i = 0; i < numbers; ++i) {
-      number(t, "reduction", t->field[i], 1e-9, 1e-9);
+      const double tolerance = type == WHORL_FLOAT32 ? 1e-6 : 1e-9;
+      number(t, "reduction", type == WHORL_FLOAT32 ? ((const float *)t->field)[i] : t->field[i], tolerance,
+             tolerance);
     }
   }
 }
@@ -245,7 +246,8 @@ static void try_scene(trial *t, whorl_team *team) {
   try_zero_lines(t);
   try_operator(t);
   try_clebsch(t);
-  try_reductions(t);
+  try_reductions(t, WHORL_FLOAT64);
+  try_reductions(t, WHORL_FLOAT32);
   whorl_flow_destroy(t->flow);
   whorl_grid_destroy(t->grid);
   tear_down(&t->setting);
