@@ -223,7 +223,7 @@ whorl_status whorl_grid_reduce(whorl_context *context, const whorl_grid_spec *gr
                                const whorl_grid_reduction *how, const whorl_tensor *a,
                                const whorl_tensor *result) {
   whorl_grid *made = NULL;
-  if (whorl_grid_create(context, grid, &made) == WHORL_OK && check_arrays(made, how, a, result)) {
+  if (whorl_grid_make(context, grid, true, &made) == WHORL_OK && check_arrays(made, how, a, result)) {
     const bool averages = how->reduction == WHORL_REDUCE_MEAN || how->reduction >= WHORL_REDUCE_RMS;
     const weighing w = {made, grid, averages && how->weighting != WHORL_WEIGHTS_EQUAL,
                         how->weighting == WHORL_WEIGHTS_AUTOMATIC, whorl_grid_slab(made, made->tuples.n, 0)};

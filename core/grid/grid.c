@@ -110,12 +110,13 @@ static void build(whorl_grid *grid, const whorl_grid_spec *spec) {
   }
 }
 
-whorl_status whorl_grid_create(whorl_context *context, const whorl_grid_spec *spec, whorl_grid **grid) {
+whorl_status whorl_grid_make(whorl_context *context, const whorl_grid_spec *spec, bool host_only,
+                             whorl_grid **grid) {
   whorl_begin_together(context, spec->team);
   *grid = NULL;
   whorl_grid *made = whorl_check_shape(context, spec) ? whorl_allocate_host(context, sizeof *made) : NULL;
   if (made) {
-    *made = (whorl_grid){.context = context, .team = spec->team};
+    *made = (whorl_grid){.context = context, .team = spec->team, .host_only = host_only};
     build(made, spec);
   }
   if (whorl_end_together(context, spec->team) == WHORL_OK) {
@@ -124,6 +125,10 @@ whorl_status whorl_grid_create(whorl_context *context, const whorl_grid_spec *sp
     whorl_grid_destroy(made);
   }
   return context->status;
+}
+
+whorl_status whorl_grid_create(whorl_context *context, const whorl_grid_spec *spec, whorl_grid **grid) {
+  return whorl_grid_make(context, spec, false, grid);
 }
 
 void whorl_grid_destroy(whorl_grid *grid) {

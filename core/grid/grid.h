@@ -31,6 +31,7 @@ struct whorl_grid {
   double *step[3], *width[3];
 
   void *device_tables;
+  bool host_only; /* a straight grid then has no tables on the device, and saves waiting for their upload */
 
   whorl_team *team;      /* NULL on one rank */
   whorl_piece pieces[2]; /* by centering: what of its arrays the caller holds */
@@ -49,6 +50,9 @@ static inline void whorl_grid_begin(const whorl_grid *grid) { whorl_begin_togeth
 static inline whorl_status whorl_grid_end(const whorl_grid *grid) {
   return whorl_end_together(grid->context, grid->team);
 }
+
+whorl_status whorl_grid_make(whorl_context *context, const whorl_grid_spec *spec, bool host_only,
+                             whorl_grid **grid);
 
 /* Fails unless the points, and in a team the piece, are in range. */
 bool whorl_check_shape(whorl_context *context, const whorl_grid_spec *spec);

@@ -121,6 +121,9 @@ void whorl_grid_set_straight(whorl_grid *grid, const whorl_grid_spec *spec) {
     tabulate(grid, spec, axis, tables + coordinate_starts[axis] + 1);
   }
   orient(grid, tables + coordinate_starts[2]);
+  if (grid->host_only) {
+    return;
+  }
   const double *device = grid->device_tables =
       whorl_allocate_copy(whorl_engine_of(context, WHORL_DOUBLE), tables, (2 * nodes + 6) * sizeof *tables);
   for (int axis = 0; axis < 3 && device; ++axis) {
