@@ -129,7 +129,7 @@ template <class Stored, class Number, int COUNT>
 __device__ void load(const Stored *from, int64_t step, int lanes, int left, Number missing,
                      Number (&to)[COUNT]) {
   UNROLL for (int k = 0; k < COUNT; ++k, from += step) {
-    to[k] = left == INT_MAX || k * lanes < left ? load_wide(from) : missing;
+    to[k] = left == INT_MAX ? load_wide(from) : k * lanes < left ? __ldg(from) : missing;
   }
 }
 
