@@ -312,10 +312,15 @@ template <int FORM> void launch_reduce(whorl_backend *backend, const reduce_args
     const nest_loop &kept = a.kept.loop[level];
     columns *= std::abs(kept.stride[ARRAY_A]) < std::abs(along.stride[ARRAY_A]) ? kept.extent : 1;
   }
-  /* Enough lanes to read 16 bytes, and more while each has four steps, or one and further rows. */
+  /* Enough lanes to read 16 bytes, and more while each has four steps, or one and further rows. A lone row of
+   * floats gets its third and fourth lanes only with two steps for each, since a thread's set-up costs more. */
   const int64_t per_lane = a.reduced.depth > 1 ? loads : 4 * loads;
-  while (2 * lanes * columns <= BLOCK &&
-         2 * lanes * (lanes * columns * sizeof(real) < 16 ? FEW_LOADS : per_lane) <= along.extent) {
+  const auto least_share = [&] {
+    return lanes * columns * sizeof(real) >= 16 ? per_lane
+           : lanes == 2 && a.reduced.depth == 1 ? 2 * loads
+                                                : FEW_LOADS;
+  };
+  while (2 * lanes * columns <= BLOCK && 2 * lanes * least_share() <= along.extent) {
     lanes *= 2;
   }
   /* A block takes several rows of columns, or an equal piece of one. */
