@@ -156,8 +156,7 @@ whorl_status whorl_operator_minimise(whorl_operator *op, const whorl_minimise_op
     return whorl_grid_end(op->grid);
   }
   s.psi = whorl_new_field(op);
-  /* Closer to the lowest eigenvalue than other solvers dare, which speeds the start's inverse iteration. */
-  s.for_soft = whorl_multigrid_create(op, whorl_spectral_margin(op) / 4 - op->lowest);
+  s.for_soft = whorl_multigrid_create(op, whorl_least_shift(op));
   if (options->warm_start) {
     whorl_import_guess(op, psi, 1, s.psi);
   } else {
