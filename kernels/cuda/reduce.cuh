@@ -312,13 +312,14 @@ template <int FORM> void launch_reduce(whorl_backend *backend, const reduce_args
     const nest_loop &kept = a.kept.loop[level];
     columns *= std::abs(kept.stride[ARRAY_A]) < std::abs(along.stride[ARRAY_A]) ? kept.extent : 1;
   }
-  /* Enough lanes to read 16 bytes, and more while each has four steps, or one and further rows. A lone row of
-   * floats gets its third and fourth lanes only with two steps for each, since a thread's set-up costs more. */
+  /* Enough lanes to read 16 bytes, and more while each has four steps, or one and further rows. For a lone row
+   * 8 bytes will do, rather than under two steps a lane, unless the rows would then meet in the cache's banks.
+   */
   const int64_t per_lane = a.reduced.depth > 1 ? loads : 4 * loads;
   const auto least_share = [&] {
-    return lanes * columns * sizeof(real) >= 16 ? per_lane
-           : lanes == 2 && a.reduced.depth == 1 ? 2 * loads
-                                                : FEW_LOADS;
+    const size_t bytes = lanes * columns * sizeof(real), row_bytes = along.extent * columns * sizeof(real);
+    const bool will_do = a.reduced.depth == 1 && (bytes > 8 || (bytes == 8 && row_bytes % 128 != 0));
+    return bytes >= 16 ? per_lane : will_do ? 2 * loads : FEW_LOADS;
   };
   while (2 * lanes * columns <= BLOCK && 2 * lanes * least_share() <= along.extent) {
     lanes *= 2;
