@@ -59,6 +59,8 @@ def run_part(part, device, chosen, cache):
         "WHORL_TEST_DEVICE": device,
         "WHORL_BENCH": json.dumps(options | {"cache": cache}),
     }
+    if part == "pv_leaks":  # malloc counts the free blocks in its threads' caches as used, and those fill slowly
+        environment["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
     command = [chosen.pvpython if part.startswith("pv_") else sys.executable, HERE / f"bench_{part}.py"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         yield from process.stdout
