@@ -38,7 +38,7 @@ def map_of(box, double):
 
 
 def create(box, double):
-    stamps = []
+    stamps, _ = [], box.velocity  # which is made here, and not in the first call
     hook = PROGRESS(lambda *_: bool(stamps.append(time.perf_counter())))
 
     def call():

@@ -119,7 +119,7 @@ def lowest_eigenvalue(flow, strength, found=lambda value: None, arpack=False):
     """The solve alone, whose result goes to `found`. On the CPU it is PRIMME's if that is there, unless `arpack`."""
     if not HAS_SPARSE:
         return
-    xp, sparse, name = sparse_library()
+    _, sparse, name = sparse_library()
     matrix, eigsh, name, settings = (
         symmetric_matrix(flow, strength),
         sparse.linalg.eigsh,
@@ -128,7 +128,7 @@ def lowest_eigenvalue(flow, strength, found=lambda value: None, arpack=False):
     )
     if GPU:  # its default tolerance is absolute, and out of single precision's reach
         settings = {"tol": 4e-6 * 2 * float(abs(matrix.data).max()), "maxiter": 6000}
-        eigsh(sparse.diags(xp.arange(500).astype(matrix.dtype)).tocsr(), 1, which="SA", maxiter=50)  # loads its kernels
+        eigsh(matrix, 1, which="SA", maxiter=50)  # compiles its kernels
     elif installed("primme") and not arpack:
         import primme
 
