@@ -193,11 +193,14 @@ INLINE void absorb_steps(int form, bool trusted, const reduce_plan *plan, tile_s
     at.offset[ARRAY_A] += tile->at.offset[ARRAY_A];
     at.offset[ARRAY_B] += tile->at.offset[ARRAY_B];
     for (; done < along->extent && step < end; done += reach, ++step) {
-      const int64_t index = quartered ? done / ROWS_AT_ONCE : done;
+      /* Parts may take different branches below, so a step covers the same indices in all of them. */
+      const bool whole = done + reach <= along->extent;
+      const int64_t index = quartered && whole ? done / ROWS_AT_ONCE : done;
       const real *x = a->a + at.offset[ARRAY_A] + index * stride;
       const double *each = along->weight ? along->weight + index : NULL;
-      if (!plain || done + reach > along->extent) {
-        for (int64_t from = done; from < least(done + reach, along->extent); from += plan->lanes) {
+      if (!plain || !whole) {
+        const int64_t gap = whole ? apart : plan->lanes;
+        for (int64_t from = index; from < least(index + ROWS_AT_ONCE * gap, along->extent); from += gap) {
           absorb_tile(form, plan, tile, at, from);
         }
       } else if (plan->spread) {

@@ -60,6 +60,15 @@ class Reduce(unittest.TestCase):
             tolerance = 2 if a.real.dtype == np.float32 else 20000 if reduction == "sum" else 200
             assert_result(result, expected, tolerance, f"case {case}: {reduction} {shape} {axes}")
 
+    def test_one_gap_in_a_long_weighted_axis(self):
+        """The threads share the axis, and only one of them meets the gap."""
+        for case, shape in enumerate([(100_003, 1), (40_001, 3)] * 3):
+            a, along = numbers(self.rng, shape, float), self.rng.random(shape[0])
+            a[self.rng.integers(shape[0])] = np.nan
+            result = np.zeros((1, shape[1]))
+            api.reduce(self.context, "sum", a, result, [along, None])
+            np.testing.assert_allclose(result, reference("sum", a, along[:, None], (0,)), 1e-10, err_msg=str(case))
+
     def test_a_billion_floats_keep_every_digit(self):
         row = (1000 + self.rng.random(4000) / 10).astype(np.float32)
         result = np.zeros((), np.float32)
