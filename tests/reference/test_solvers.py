@@ -298,7 +298,7 @@ class GinzburgLandau(SolverTest):
             self.assertTrue(operator.convergence.converged)
             self.assertTrue((np.diff(energies) < 0).all())
             self.assertLess(np.abs(psi).min(), 0.3)
-            self.assertLess(operator.convergence.iterations, 20)
+            self.assertLess(operator.convergence.iterations, 14)
 
     def test_bad_coherence_length(self):
         for length in -1, np.nan, np.inf, 1e-9:
