@@ -36,7 +36,7 @@ static double *spins_of_lines(whorl_context *context, const whorl_found *found, 
 }
 
 /* Every point of the sphere has about as much line, so the first tells whether all will fit. A point
- * of a line takes 56 bytes, twice that on the way, and 56 again in the caller's copy. */
+ * of a line takes 56 bytes, and up to three times that while it is drawn, or copied by the caller. */
 static void check_room(whorl_context *context, double points) {
   const double mebibytes = 3 * 56 * points / 0x1p20;
   if (mebibytes > 256 && mebibytes > (double)whorl_host_memory() / 0x1p20) {

@@ -1,6 +1,6 @@
 """The inputs. Each flow is made on 64^3 points of the periodic unit box, and its Fourier series is summed on any grid.
 
-So one flow can be had at every size, and quickly. None of the seeds here was used to tune a solver."""
+So one flow can be had at every size, and quickly. Only Ginzburg-Landau's preconditioner was tuned on them."""
 
 import functools
 import math
